@@ -141,6 +141,8 @@ CHECKS = {
         },
         signs={"slow": "The gradient is wrong, perhaps in its sign, so nearly every trajectory is rejected."},
         otherwise="Save x and H before the trajectory, update v twice in each step, and return x to reject.",
+        other_moves="A wrong gradient keeps the target too, so compare yours with a finite difference. "
+        "Then check the step size and the number of steps.",
     ),
 }
 

@@ -143,7 +143,7 @@ class Choice:
     def __call__(self, answer: Any) -> Verdict:
         text = str(answer).strip().casefold() if isinstance(answer, str | bool | np.bool_) else ""
         options = sorted([self.expected, *self.nudges])
-        opening = re.split(r"[,.!:;]", text)[0].strip()  # "No, since ..." is a no
+        opening = re.split(r"[,.!:;]", text)[0].strip().removeprefix("too ")  # "No, since ..." is a no, "too low" low
         given = next((form for form in (text, opening, _SYNONYMS.get(opening)) if form in options), None)
         if given == self.expected:
             return _RIGHT

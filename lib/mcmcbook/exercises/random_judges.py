@@ -42,18 +42,20 @@ def kernel(
     mistakes: Mapping[str, Any] | None = None,
     signs: Mapping[str, str] | None = None,
     otherwise: str = "",
+    other_moves: str = "",
 ) -> Judge:
     """Accept a transition step(x, rng) that `check_kernel` passes for `target`, a SciPy distribution.
 
     A mistake leads to a step, and is recognised by where it goes from a few fixed states, compared with the `right`
     step. So list mistakes only if the statement fixes the proposal. `otherwise` is the advice for any other wrong
-    distribution. A target may instead be a top-level function draw(n, rng), with no mistakes.
+    distribution. `other_moves`, if given, is the cause with which to refuse a step that keeps the target but does not
+    move as `right` does. A target may instead be a top-level function draw(n, rng), with no mistakes.
     """
 
     def build() -> Judge:
         starts = target.ppf([0.03, 0.3, 0.7, 0.97]).tolist() if mistakes else []
         outlines = _outlines(right, mistakes, lambda step: _steps(step, starts))
-        return Kernel(_as_data(target), starts, outlines, _advice(signs, otherwise))
+        return Kernel(_as_data(target), starts, outlines, _advice(signs, otherwise), other_moves)
 
     return Deferred(build)
 
@@ -116,11 +118,14 @@ class Kernel:
     starts: list[float]
     outlines: Outlines
     advice: dict[str, str]
+    other_moves: str
 
     def __call__(self, step: Any) -> Verdict:
         if not callable(step):
             return not_a_function(step)
         verdict = check_kernel(step, self.target, rng=SEED)
+        if verdict and self.other_moves and _distance(_steps(step, self.starts), dict(self.outlines)[""]) > 1.5:
+            return Verdict("failed", "The step keeps the target, but it is not the one asked for.", (self.other_moves,))
         return _explained(verdict, lambda: _nearest(_steps(step, self.starts), self.outlines), self.advice)
 
 

@@ -93,6 +93,9 @@ WRONG = [
     ("12.4", hmc(kinetic=0), "H holds the momentum too, as v^2"),
     # x is overwritten, so a rejection returns the end point
     ("12.4", hmc(restore=False), "No proposal in the support is ever"),
+    # the chain rule's half is lost, or applied twice
+    ("12.4", hmc(slope=2), "A wrong gradient keeps the target"),
+    ("12.4", hmc(slope=0.5), "A wrong gradient keeps the target"),
     # no prior
     ("12.6", gradient(prior=0), "The prior is missing"),
     # the sign of the likelihood's term

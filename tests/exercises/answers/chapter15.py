@@ -94,6 +94,7 @@ WRONG = [
 ]
 RIGHT = [
     ("15.1", [math.sqrt(180), "Low", " right ", "WIDE"]),
+    ("15.1", (13.4, "too low", "Right.", "Too wide")),
     ("15.1", {"a": "low", "b": "right", "c": "wide", "sd": 13.4}),
     ("15.2", (0.101, 17.0)),
     ("15.2", np.array([between(0.95), 17])),
