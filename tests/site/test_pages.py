@@ -38,6 +38,9 @@ CLIPPED_EQUATIONS = """() => [...document.querySelectorAll(".mc-equation")].filt
   return formula.scrollWidth > formula.clientWidth || number.getBoundingClientRect().right > innerWidth;
 }).map((equation) => equation.id)"""
 
+SCROLLING_CODE = """() => [...document.querySelectorAll("article pre")]
+  .filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.textContent)"""
+
 NEEDLESS_TAB_STOPS = """() => [...document.querySelectorAll("article :is(mjx-container, .math, .mc-formula)")]
   .filter((e) => e.tabIndex >= 0 && e.scrollWidth <= e.clientWidth).map((e) => e.textContent)"""
 
@@ -79,6 +82,8 @@ def test_page_is_whole_and_accessible(visit, name, screen, theme):
         assert page.evaluate(STRANDED_PUNCTUATION) == []
         if screen == "phone":
             assert page.evaluate(OUT_OF_REACH) == []
+        else:
+            assert page.evaluate(SCROLLING_CODE) == []
         assert serious_findings(page) == []
 
 

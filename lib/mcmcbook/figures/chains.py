@@ -1,5 +1,7 @@
 """Figures that show how a Markov chain moves."""
 
+from __future__ import annotations
+
 from itertools import cycle
 from typing import Any
 

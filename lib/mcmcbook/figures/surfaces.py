@@ -1,5 +1,7 @@
 """Figures of a density of two variables."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any
 
