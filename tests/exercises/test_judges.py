@@ -143,6 +143,11 @@ def test_a_choice_is_read_generously(answer):
     assert judges.choice("yes", {"no": "Look again."})(answer).causes == ("Look again.",)
 
 
+def test_a_comma_in_a_number_is_named():
+    assert "comma" in judges.number(1128)((1, 128)).causes[0]
+    assert judges.number([1, 2, 3])((1, 2)).causes == ()
+
+
 def test_a_mistake_is_not_blamed_for_a_fault_of_another_kind():
     def sorted_draws(n, rng):
         return np.sort(rng.normal(size=n))

@@ -112,13 +112,14 @@ CHECKS = {
         largest_se=0.35,
         mistakes={"That estimates M. The exercise asks for 1 / M.": _SEEDS},
         signs={
-            "high": "q must integrate to 1, and the draws at which it is zero still count in the average.",
+            "high": "q must integrate to 1, and the draws at which it is zero still count in the average. "
+            "If you fit q, fit it to other draws than those that you average.",
             "low": f"q must integrate to 1 between 0 and 1. If it does, {_LIGHTER}",
             "long bars": "The standard error is the SD of the terms over the square root of their number.",
             "short bars": f"{_LIGHTER} If it has them, take the SD of all the terms over the root of their number.",
             "constant": "If q is the posterior itself, every term is the answer: choose another q. Otherwise, take "
             "fresh draws from the rng given.",
-            "imprecise": f"Make q resemble the bulk of the posterior. {_LIGHTER}",
+            "imprecise": f"Use all 2,000 draws, and make q resemble the bulk of the posterior. {_LIGHTER}",
         },
     ),
     "16.4": judges.parts(

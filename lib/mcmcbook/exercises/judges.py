@@ -128,6 +128,8 @@ class Number:
         given = as_numbers(answer)
         if given is None or given.shape != self.shape:
             causes = ("Leave out the quotes, which make it text.",) if isinstance(answer, str) else ()
+            if isinstance(answer, tuple) and all(isinstance(part, int) for part in answer) and not self.shape:
+                causes = ("A comma makes separate numbers. Write 2500 for 2,500, and a decimal with a point.",)
             found = brief(answer if given is None else given)
             return Verdict("failed", f"The answer should be {describe(self.shape)}, but it is {found}.", causes)
         if not (wrong := self.expected.wrong(given.ravel())).any():

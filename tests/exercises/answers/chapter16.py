@@ -48,6 +48,11 @@ def reciprocal(q, report=usual):
     return estimate
 
 
+def fitted_beta(theta):
+    size = theta.mean() * (1 - theta.mean()) / theta.var() - 1
+    return stats.beta.pdf(theta, theta.mean() * size, (1 - theta.mean()) * size)
+
+
 def box(theta):
     return (abs(theta - 0.67) < 0.15) / 0.3
 
@@ -104,6 +109,7 @@ WRONG = [
     ("16.2", ([0.997, 0.927, 0.240], [0.991, 0.757, 0.0714]), "Do not square it again"),
     ("16.3", reciprocal(stats.beta(16, 8).pdf), "the posterior itself"),
     ("16.3", reciprocal(box, lambda terms: usual(terms[terms > 0])), "still count"),
+    ("16.3", reciprocal(fitted_beta), "fit it to other draws"),
     ("16.3", reciprocal(lambda theta: 0.3 * box(theta)), "integrate to 1"),
     ("16.3", reciprocal(lambda theta: 6 * theta * (1 - theta)), "lighter tails"),
     ("16.3", reciprocal(box, lambda terms: (1 / terms.mean(), usual(terms)[1] / terms.mean() ** 2)), "asks for 1 / M"),
