@@ -37,11 +37,11 @@ def public_names(module: ModuleType) -> list[str]:
 
 
 def signature(function: Any) -> str:
-    """The arguments and their defaults. The docstring says more about them than their annotations would."""
+    """The public arguments and their defaults. The docstring says more about them than their annotations would."""
     parameters = [
         p.replace(annotation=p.empty, default=p.default if len(repr(p.default)) < LONGEST else DefaultValue("..."))
         for p in inspect.signature(function).parameters.values()
-        if p.name != "self"
+        if p.name != "self" and not p.name.startswith("_")
     ]
     return str(inspect.Signature(parameters))
 

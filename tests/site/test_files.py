@@ -101,6 +101,7 @@ def test_every_function_and_class_in_the_reference_is_described(site):
     entries = parse(site / "book/appendix/reference.html").select("dl.py.function, dl.py.class")
     assert len(entries) > 40
     assert [entry.dt["id"] for entry in entries if not entry.dd.text.strip()] == []
+    assert [name.text for entry in entries for name in entry.select(".sig-param") if name.text.startswith("_")] == []
 
 
 def test_set_up_gives_the_command_behind_each_make_target():
