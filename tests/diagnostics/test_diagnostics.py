@@ -5,9 +5,10 @@ import pytest
 from arviz_stats.base import array_stats as arviz
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import signal
+from scipy import signal, stats
 
 import mcmcbook as mc
+from mcmcbook.diagnostics.ranks import to_normal_scores
 
 DIAGNOSTICS = [mc.ess_bulk, mc.ess_tail, mc.ess_mean, mc.mcse_mean, mc.rhat]
 
@@ -115,3 +116,26 @@ def test_error_bars_cover_as_they_should(estimate, rho, exact):
 
 def test_an_event_never_seen_gets_no_error_bar():
     assert repr(mc.iid_mean(np.zeros(100), exact=3e-5)).startswith("0 ± n/a (exact 3e-05, off by n/a)\nCaution")
+
+
+@pytest.mark.parametrize("n", [7, 1024, 120_001])
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng, n: 1e9 + rng.normal(size=n),
+        lambda rng, n: np.append(rng.normal(size=n - 1), 1e12),
+        lambda rng, n: rng.gamma(0.01, size=n) * rng.choice([-1, 1], n),
+        lambda rng, n: np.append(rng.choice([-0.0, 0.0, -5e-324, 5e-324, -1, 1, 1 + 2e-16], n - 1), 0.0),
+    ],
+)
+def test_ranks_are_exact_however_close_the_values_are(draw, n):
+    x = draw(np.random.default_rng(1), n)
+    scores = stats.norm.ppf((stats.rankdata(x) - 3 / 8) / (n + 1 / 4))
+    np.testing.assert_allclose(to_normal_scores(x), scores, atol=1e-12)
+
+
+@pytest.mark.parametrize("n", [100, 101])
+@pytest.mark.parametrize("diagnostic", [*DIAGNOSTICS, mc.summary])
+def test_the_draws_are_left_as_they_were(diagnostic, n):
+    diagnostic(x := autoregression(0.5, (2, n)))
+    assert np.array_equal(x, autoregression(0.5, (2, n)))

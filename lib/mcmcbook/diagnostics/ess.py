@@ -40,7 +40,7 @@ def ess_bulk(x: Any) -> Any:
     >>> round(ess_bulk(np.random.default_rng(1).standard_cauchy((4, 2500))), -3)
     10000.0
     """
-    return for_each(x, lambda quantity: ess_of(to_normal_scores(split(moving_chains(quantity)))))
+    return for_each(x, lambda quantity: ess_of(to_normal_scores(split(moving_chains(quantity).copy()))))
 
 
 def ess_tail(x: Any) -> Any:
@@ -126,23 +126,23 @@ def _autocorrelations(chains: Array) -> Iterator[Array]:
 def _lagged_products(x: Array) -> Iterator[Array]:
     """The sums of x[t] x[t + lag] over all chains: for the first few lags, then for more, and at last for all."""
     n = x.shape[1]
-    # Geyer's sum usually stops within a few dozen lags. On a long chain those are quicker one by one than by FFT.
-    products = np.empty(0)
-    while n > 2000 and len(products) < 96:
-        lags = range(len(products), len(products) + 16)
-        products = np.concatenate([products, sum(_one_by_one(x, lags))])
-        yield products
+    # Geyer's sum usually stops within a few dozen lags. On a long chain those are quicker by matrices than by FFT.
+    if n > 2000:
+        yield from _by_blocks(x)
     if n > CACHED:
         yield _by_fft(x, lags=2048, length=14 * 1024)
     yield _by_fft(x, lags=n, length=n)
 
 
-def _one_by_one(x: Array, lags: range) -> Iterator[Array]:
-    """The sums at these lags from each stretch of the chains in turn, so that it is fetched from memory once."""
-    length = max(4 * CACHED // len(x), 2000)
-    for start in range(0, x.shape[1], length):
-        later = (x[:, start + lag : start + lag + length] for lag in lags)
-        yield np.array([np.vecdot(x[:, start : start + y.shape[1]], y).sum() for y in later])
+def _by_blocks(x: Array, width: int = 32) -> Iterator[Array]:
+    """The sums at `width` more lags each time, from the products of each block of draws with the k-th block after."""
+    count, tiles, rows = x.shape[1] // width, [], np.arange(width)[:, np.newaxis]
+    blocks, rest = x[:, : count * width].reshape(len(x), count, width), np.zeros((len(x), width))
+    rest[:, : x.shape[1] % width] = x[:, count * width :]
+    for k in range(5):
+        tiles.append((blocks[:, : count - k].mT @ blocks[:, k:]).sum(axis=0) + (blocks[:, -k] if k else rest).T @ rest)
+        if k:
+            yield np.hstack(tiles)[rows, rows + np.arange(k * width)].sum(axis=0)  # each diagonal holds one lag
 
 
 def _by_fft(x: Array, lags: int, length: int) -> Array:

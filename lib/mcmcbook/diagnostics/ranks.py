@@ -10,7 +10,6 @@ from mcmcbook.arguments import Array
 from mcmcbook.diagnostics.draws import Quantity
 
 CACHED = 50_000  # about this many draws fit in the processor's cache
-MOST_BANDS = 16
 
 
 def moving_chains(quantity: Quantity) -> Array:
@@ -69,9 +68,9 @@ def constant_event(always: bool) -> str:
 
 
 def split(chains: NDArray[Any]) -> NDArray[Any]:
-    """A copy with each chain cut in two, so that drift shows as disagreement. An odd middle draw is dropped."""
-    half = chains.shape[1] // 2
-    return np.concatenate([chains[:, :half], chains[:, -half:]])
+    """Each chain cut in two, so that drift shows as disagreement. An odd middle draw is dropped. It may be a view."""
+    half, odd = divmod(chains.shape[1], 2)
+    return (np.concatenate([chains[:, :half], chains[:, -half:]], axis=1) if odd else chains).reshape(-1, half)
 
 
 def means_and_between(chains: Array) -> tuple[Array, float]:
@@ -92,35 +91,36 @@ def to_normal_scores(chains: Array) -> Array:
     """Overwrite each draw with the normal quantile of its rank among all the draws. Ties share a rank."""
     from scipy import special  # here, so that a mean and its error bar need only NumPy
 
-    # Sorting one band of values at a time is quicker than sorting them all, and takes far less memory.
     x, below = chains.ravel(), 0
-    for where in _bands(x):
-        # A Metropolis chain is mostly repeats, so sort each stay at a value once, and count its length.
-        values = x[where]
-        arrivals = _changes(values)
-        values, lengths = values[arrivals[:-1]], arrivals[1:] - arrivals[:-1]
-        order = np.argsort(values)
-        ties = _changes(values[order])
-        counts = below + np.concatenate([[0], np.cumsum(lengths[order])])[ties]
-        ranks = (counts[:-1] + counts[1:] + 1) / 2
-        values[order] = np.repeat(special.ndtri((ranks - 3 / 8) / (x.size + 1 / 4)), ties[1:] - ties[:-1])
-        x[where], below = np.repeat(values, lengths), counts[-1]
+    for where in _in_order(x):
+        ties = _changes(x[where])
+        ranks = below + (ties[:-1] + ties[1:] + 1) / 2
+        x[where] = np.repeat(special.ndtri((ranks - 3 / 8) / (x.size + 1 / 4)), ties[1:] - ties[:-1])
+        below += len(where)
     return x.reshape(chains.shape)
 
 
-def _bands(x: Array) -> Iterator[slice | NDArray[np.intp]]:
-    """Where the draws in each band of values are, from the lowest band up. The bands hold about equally many."""
-    count = min(x.size // CACHED + 1, MOST_BANDS)
-    if count == 1:
-        yield slice(None)
-        return
-    edges = np.sort(x[np.arange(100 * count) * x.size // (100 * count)])[100::100]
-    bands = np.zeros(x.size, np.uint8)
+def _in_order(x: Array) -> Iterator[NDArray[np.int64]]:
+    """What `numpy.argsort` gives, in pieces that fit the cache and never part equal values.
+
+    A plain sort is several times quicker, so this sorts keys: the leading bits of each value, followed by its index.
+    """
+    keys, index = (x - x[-1] + 0.0).view(np.int64), 2 ** x.size.bit_length() - 1  # adding 0.0 turns -0.0 into 0.0
     for start in range(0, x.size, CACHED):
-        piece, numbers = x[start : start + CACHED], bands[start : start + CACHED]
-        for edge in edges:
-            numbers += (piece > edge).view(np.uint8)
-    yield from filter(len, (np.flatnonzero(bands == band) for band in range(count)))
+        piece = keys[start : start + CACHED]
+        piece ^= (piece >> 63) & (2**63 - 1)  # the bits of negative numbers run backwards
+        piece[:] = piece & ~index | np.arange(start, start + len(piece))
+    keys.sort()
+    while len(keys):
+        end = keys.searchsorted(keys[:CACHED][-1] | index, side="right")
+        where, keys = keys[:end], keys[end:]
+        where &= index
+        yield _sorted_by(where, x[where])
+
+
+def _sorted_by(where: NDArray[np.int64], values: Array) -> NDArray[np.int64]:
+    """Only values that share their leading bits can still be out of order, and a stable sort mends those quickly."""
+    return where[values.argsort(kind="stable")] if (values[1:] < values[:-1]).any() else where
 
 
 def _changes(x: Array) -> NDArray[np.intp]:

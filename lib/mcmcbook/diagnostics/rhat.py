@@ -26,16 +26,17 @@ def rhat(x: Any) -> Any:
 
 def rhat_and_scores(chains: Array) -> tuple[float, Array]:
     """R-hat, and the normal scores of the split chains, which the bulk ESS needs too."""
-    spread = _disagreement_in_spread(split(chains))
-    scores = to_normal_scores(split(chains))
-    return max(_variance_ratio(scores), spread), scores
-
-
-def _disagreement_in_spread(halves: Array) -> float:
-    halves -= np.median(halves)
-    folded = np.abs(halves, out=halves)  # turns a difference in spread into one in centre
+    halves = split(chains)
+    work = halves.copy()  # one array serves every stage, as fresh memory is slow to get
+    ordered, middle = work.ravel(), work.size // 2
+    ordered.partition(middle)
+    median = (ordered[:middle].max() + ordered[middle]) / 2
+    folded = np.abs(np.subtract(halves, median, out=work), out=work)  # turns a difference in spread into one in centre
     # Draws split evenly between two values fold onto one, which says nothing about spread.
-    return _variance_ratio(to_normal_scores(folded)) if np.ptp(folded) > 0 else 0.0
+    spread = _variance_ratio(to_normal_scores(folded)) if np.ptp(folded) > 0 else 0.0
+    work[:] = halves
+    scores = to_normal_scores(work)
+    return max(_variance_ratio(scores), spread), scores
 
 
 def _variance_ratio(scores: Array) -> float:
