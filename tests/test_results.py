@@ -88,3 +88,8 @@ def test_a_runs_draws_behave_as_an_ordinary_array():
     draws = DIVERGED.draws
     assert repr(draws) == repr(X)
     assert {type(value) for value in (draws.mean(), draws.max(), np.median(draws), draws[0, 0, 0])} == {np.float64}
+
+
+def test_compare_says_what_it_takes():
+    with pytest.raises(TypeError, match="one Estimate"):
+        mc.compare({"metropolis": mc.Run(np.zeros((2, 5)))})

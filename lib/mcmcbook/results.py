@@ -22,6 +22,10 @@ class NoErrorBar(str):
     """A sampler's caution that also withholds the standard error of everything estimated from its run."""
 
 
+class ErrorBarDoubt(str):
+    """A caution that only casts doubt on a standard error, so an estimate that has none leaves it out."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
     """The draws of one or more Markov chains, after warm-up.
@@ -95,7 +99,8 @@ class Run:
     def derive(self, **functions: Callable[[Any], float]) -> "Run":
         """A run with one more quantity for each keyword, and the same cautions.
 
-        Each function takes one draw of this run, a number or a 1-D array, and returns one number, or True or False.
+        Each function takes one draw of this run, a number or a plain 1-D array in the order of `names`, and returns
+        one number, or True or False.
 
         Examples
         --------

@@ -71,6 +71,8 @@ def compare(estimates: Mapping[str, Estimate], heading: str = "quantity") -> Tab
     mean         0.021  0.032  0.0000  +0.7 SE
     variance     0.957  0.044  1.0000  -1.0 SE
     """
+    if not all(isinstance(estimate, Estimate) for estimate in estimates.values()):
+        raise TypeError('Each value that compare is given must be one Estimate, such as chain_mean(run["mu"]).')
     rows = table({heading: label} | estimate.cells() for label, estimate in estimates.items())
     return replace(rows, cautions=gathered((_text(label), e.cautions) for label, e in estimates.items()))
 

@@ -120,3 +120,25 @@ def test_a_chain_that_varies_only_by_rounding_gets_no_error_bar():
     ones = special.expit(NORMAL.draws) + special.expit(-NORMAL.draws)
     for estimate in mc.chain_mean(ones), mc.summary(ones).rows["x"].mean:
         assert math.isnan(estimate.se) and "only by rounding" in repr(estimate)
+
+
+def test_a_small_mode_that_is_often_visited_is_not_taken_for_a_heavy_tail():
+    def log_density(x):
+        return np.logaddexp(math.log(0.98) - x * x / 2, math.log(0.02) - (x - 9) ** 2 / 2)
+
+    runs = (mc.metropolis(log_density, 0, 2000, proposal=mc.NormalStep(sd=6), rng=seed) for seed in range(20))
+    means = [mc.chain_mean(run, exact=0.18) for run in runs]
+    assert all(mean.se > 0 for mean in means) and 0.5 < np.std([mean.z for mean in means]) < 2
+
+
+def test_a_heavy_tail_is_told_once():
+    run = mc.metropolis(lambda x: -math.log1p(x * x), 0, 5000, rng=1)
+    for told in mc.chain_mean(run).cautions, [text for text in mc.summary(run).cautions if "tail" in text]:
+        assert len(told) == 1 and "no finite mean" in told[0]
+    assert mc.chain_mean(run.draws > 1).cautions == run.cautions != ()  # this one has an error bar to doubt
+
+
+def test_no_doubt_is_cast_on_an_error_bar_that_is_missing():
+    walk = np.exp(np.cumsum(np.random.default_rng(1).normal(size=(4, 1000)), axis=1))
+    run = mc.Run(walk, tails=[1.5])
+    assert len(mc.chain_mean(run).cautions) == 1 and "standard error" not in " ".join(mc.summary(run).cautions)

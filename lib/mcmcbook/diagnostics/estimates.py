@@ -13,14 +13,14 @@ from mcmcbook.diagnostics.ess import spread_and_ess
 from mcmcbook.diagnostics.labels import is_labelled
 from mcmcbook.diagnostics.ranks import constant_event, interpolated, why_unusable
 from mcmcbook.diagnostics.tails import vetted
-from mcmcbook.results import Estimate, NoErrorBar, Run
+from mcmcbook.results import ErrorBarDoubt, Estimate, NoErrorBar, Run
 from mcmcbook.tables import Estimates
 
 ROUNDING = 1e-13  # values that differ by less than this share of their size may differ only by rounding
 FEWEST_EVENTS = 3
 LEAST_WORTH = 100  # an ESS below this is too uncertain to give a reliable error bar
 CORRELATED = "The draws of a Markov chain are not independent. For an error bar, use chain_mean or chain_variance."
-FEW_DRAWS = (
+FEW_DRAWS = ErrorBarDoubt(
     f"The draws are worth fewer than {LEAST_WORTH} independent ones, so the standard error is itself unreliable. "
     "Take more draws, and look at their summary."
 )
@@ -110,7 +110,9 @@ def completed(estimate: Estimate, quantity: Quantity, exact: float | None) -> Es
     """An estimate made from this quantity, beside its exact value and with the cautions of its run."""
     if any(isinstance(caution, NoErrorBar) for caution in quantity.cautions):
         estimate = replace(estimate, se=math.nan, naive_se=estimate.naive_se or estimate.se)
-    return replace(estimate, exact=exact, cautions=estimate.cautions + quantity.cautions)
+    needless = ErrorBarDoubt if math.isnan(estimate.se) else ()
+    cautions = tuple(text for text in estimate.cautions + quantity.cautions if not isinstance(text, needless))
+    return replace(estimate, exact=exact, cautions=cautions)
 
 
 def _from_independent(values: Any, exact: Any, estimator: Callable[[Quantity], Estimate]) -> Any:

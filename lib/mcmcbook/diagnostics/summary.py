@@ -156,14 +156,17 @@ def summary(
         raise ValueError(f"probability must lie between 0 and 1, such as 0.95 for 95%, but it is {probability}.")
     found, rows, own = named_quantities(result_or_draws, names, exact), {}, {}
     for quantity, value in zip(found, exact_values(exact, found), strict=True):
-        row = _row(quantity, probability)
+        row = _row(replace(quantity, values=np.ascontiguousarray(quantity.values)), probability)
         own[quantity.name] = row.mean.cautions
         rows[quantity.name] = replace(row, mean=completed(row.mean, quantity, value))
     mixing = list(_poor_mixing(found, rows, result_or_draws))
     # A caution on mixing says more than the mean's own remark that the draws are few.
-    cautions = gathered((name, [text for text in own[name] if text != FEW_DRAWS or not mixing]) for name in own)
-    cautions += mixing + gathered((quantity.name, quantity.cautions) for quantity in found)
-    return Summary(rows, cautions, probability)
+    said = {text for row in rows.values() for text in row.mean.cautions} - ({FEW_DRAWS} if mixing else set())
+    first, last = (
+        gathered((name, [text for text in texts if text in said]) for name, texts in each.items())
+        for each in (own, {quantity.name: quantity.cautions for quantity in found})
+    )
+    return Summary(rows, first + mixing + last, probability)
 
 
 def _row(quantity: Quantity, probability: float) -> Row:
@@ -191,10 +194,8 @@ def _poor_mixing(found: list[Quantity], rows: dict[str, Row], source: Any) -> It
             "Run for longer, lengthen the warm-up, and look at the traces for separate modes."
         )
     if low := [name for name, row in rows.items() if min(row.ess_bulk, row.ess_tail) < SMALLEST_ESS]:
-        yield (
-            f"ESS is below {SMALLEST_ESS} for {', '.join(low)}, so the standard error is itself unreliable. "
-            f"{_remedy(source)}"
-        )
+        doubt = "standard error is itself" if any(rows[name].mean.se > 0 for name in low) else "interval is"
+        yield f"ESS is below {SMALLEST_ESS} for {', '.join(low)}, so the {doubt} unreliable. {_remedy(source)}"
     # A chain that sits still but for one short outing can have a huge ESS.
     trusted = [q for q in found if q.name not in low and not math.isnan(rows[q.name].rhat)]
     if rare := [q.name for q in trusted if np.count_nonzero(q.values[:, 1:] != q.values[:, :-1]) < FEWEST_MOVES]:

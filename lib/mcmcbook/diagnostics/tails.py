@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from mcmcbook.arguments import Array
+from mcmcbook.diagnostics.ranks import CACHED
 from mcmcbook.results import Estimate
 
 FEWEST_SHARING = 20  # a variance that rests on this many values is well enough measured,
 MOST_SKEWNESS = 0.11  # if the skewness of the mean, the first error in the central limit theorem, is below this
 HANDFUL = 5  # one that rests on fewer than this many is not
+FEWEST_VISITS = 10  # it takes this many separate visits to learn the mass of a mode
 HEAVIEST_SHAPE = 0.5  # a tail of this shape or more has an infinite variance
 HEAVIEST_INDEX = 2.05  # so has one of this index or less, allowing for an error in reading an index of 2
 ADVICE = "report a quantile or a probability instead, or take logarithms."
@@ -22,9 +24,9 @@ def vetted(mean: Estimate, values: Array, ess: float, index: float) -> Estimate:
         infinite = "mean" if index <= HEAVIEST_INDEX / 2 else "variance"
         cause = (
             f"The target's tail is so heavy that what is averaged has no finite {infinite} (its tail index is about "
-            f"{index:.2g}), so there is no error bar. More draws will not help: {ADVICE}"
+            f"{index:z.2g}), so no number of draws gives an error bar: {ADVICE}"
         )
-    elif looks_heavy(values, ess):
+    elif looks_heavy(values, ess) and _visits_to_far_cluster(values.ravel()) < FEWEST_VISITS:
         cause = (
             "A few extreme values carry most of the variance, so there is no error bar. If they come from a region "
             f"that was seldom visited, take more draws. If from a heavy tail, {ADVICE}"
@@ -55,14 +57,27 @@ def looks_heavy(values: Array, ess: float) -> bool:
     return bool(sharing < HANDFUL or (widely and not ends))
 
 
+def _visits_to_far_cluster(values: Array) -> int:
+    """How often the values go from their centre to the farthest ones, if those form a cluster, as a small mode does.
+
+    A power tail forms none: it has more values between a quarter and half of its reach than beyond that.
+    """
+    sizes = abs(values - np.median(values))
+    far = sizes > sizes.max() / 2
+    if np.count_nonzero(sizes > sizes.max() / 4) >= 2 * far.sum():
+        return 0
+    away = far[far | (sizes <= np.median(sizes))]
+    return int(np.count_nonzero(away[1:] > away[:-1]))
+
+
 def _sharing_and_skewness(values: Array, ess: float) -> tuple[float, float]:
     """How many independent values share in the variance, and the size of the skewness of their mean."""
-    x = values - values.mean()
-    x /= max(x.max(), -x.min()) or 1
-    squares = x * x
-    if not (total := squares.sum()):
-        return math.inf, 0.0
-    return total**2 / (squares @ squares) * ess / len(x), abs(squares @ x) / total**1.5 * math.sqrt(len(x) / ess)
+    mean, unit, sums = values.mean(), np.ptp(values) or 1, np.zeros(3)
+    for start in range(0, len(values), CACHED):
+        x = (values[start : start + CACHED] - mean) / unit
+        sums += x @ x, (squares := x * x) @ x, squares @ squares
+    (second, third, fourth), share = sums, ess / len(values)
+    return (second**2 / fourth * share, abs(third) / second**1.5 / math.sqrt(share)) if second else (math.inf, 0.0)
 
 
 def effective_number(sizes: Array) -> float:
