@@ -56,3 +56,11 @@ def test_a_mode_in_which_chains_start_is_not_lost(seed):
 
     run = mc.parallel_tempering(log_density, starts=[[-3.7, 0], [3.7, 0]] * 2, n=3000, rng=seed)
     assert abs(mc.chain_mean(run.draws[..., 0] < 0, float(posterior.mu_cdf(0))).z) < 4
+
+
+def test_a_narrow_far_mode_is_usually_found_in_many_dimensions():
+    def log_density(x):
+        return max(-x @ x / 2, 3 - (x - 12) @ (x - 12) * 2)
+
+    # Surveys find it about 19 times in 20, and scouts in random directions about 7 times.
+    assert sum(len(mc.metropolis(log_density, [0] * 5, 4, chains=1, rng=s).proposal.jumps) for s in range(12)) >= 9

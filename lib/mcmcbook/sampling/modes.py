@@ -1,11 +1,14 @@
 """Searching for a target's other modes, which a chain that is tuned to one hill may never find.
 
 Scouts start far out in random directions, and climb with shrinking steps. The slopes that lead to a mode are far
-wider than the mode itself, so scouts find modes that no proposal would hit. They can still miss one.
+wider than the mode itself, so scouts find modes that no proposal would hit. In several dimensions few directions
+lead to a narrow mode, so some scouts first survey many points, all equally far out, and start from the highest.
+They can still miss one.
 """
 
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -13,15 +16,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcmcbook.arguments import Array
+from mcmcbook.diagnostics.tails import FEWEST_VISITS
 from mcmcbook.sampling.chain import Chains, Kernel
 from mcmcbook.sampling.proposals import BEST_SCALE, Proposal
 from mcmcbook.sampling.starts import points
 from mcmcbook.user_code import LogDensity, Point, has_mass_at, probe
 
 REACHES = np.geomspace(4, 200, 48)  # how far out each scout starts, in the target's standard deviations
+SURVEYED, SURVEYED_DIMENSIONS = REACHES[:20:2], range(3, 31)  # in fewer none is needed, and in more none suffices
 VALLEY = 3  # in log density: a chain walks through a shallower one
 MOST_MODES = 16
-FEWEST_VISITS = 10
 
 
 class Kernels(Protocol):
@@ -98,10 +102,16 @@ class _Search:
 
     def scouts(self, home: Point) -> Iterator[Point]:
         """Where each scout ends up."""
+        d, rng = np.size(home), self.chains.rng
+        own = np.random.default_rng(deepcopy(rng).integers(2**63))  # so that surveys leave the chains' stream alone
         for reach in REACHES:
-            offsets = self.step.noise(self.chains.rng, (5, *np.shape(home))) * reach * np.size(home) ** 0.5 / BEST_SCALE
+            offsets, stretch = self.step.noise(rng, (5, *np.shape(home))), reach * d**0.5 / BEST_SCALE
+            starts = points(home + stretch * offsets)
+            if reach in SURVEYED and d in SURVEYED_DIMENSIONS:
+                survey = home + stretch * _equally_far(self.step.noise(own, (2 * self.steps, d)))
+                starts = [survey[np.argsort([-probe(self.log_density, x) for x in survey])[0]]]  # NaN sorts last
             with suppress(Exception):  # as for `probe`: nothing obliges the density to work this far out
-                start = next(x for x in points(home + offsets) if has_mass_at(self.log_density, x))
+                start = next(x for x in starts if has_mass_at(self.log_density, x))
                 yield self._walk(start, np.geomspace(reach / 6, 0.2, self.steps), greedy=True)[0]
 
     def new_mode(self, x: Point, peaks: list[Point]) -> Iterator[tuple[Point, Array, float]]:
@@ -127,6 +137,12 @@ class _Search:
     def _valley_between(self, a: Point, b: Point) -> bool:
         floor = min(probe(self.log_density, a), probe(self.log_density, b)) - VALLEY
         return any(not probe(self.log_density, a + (b - a) * t) > floor for t in (0.5, 0.25, 0.75, 0.1, 0.9))
+
+
+def _equally_far(offsets: Array) -> Array:
+    """These offsets, one a row, each brought to the typical length, as measured by their own covariance."""
+    leverages = (np.linalg.qr(offsets)[0] ** 2).sum(axis=1, keepdims=True)
+    return offsets * np.sqrt(leverages.mean() / leverages)
 
 
 @dataclass(frozen=True)
