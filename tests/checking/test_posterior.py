@@ -148,3 +148,29 @@ def test_blanks_are_not_attempted(blank):
 def test_bad_arguments_are_named(prior, simulate, error, words):
     with pytest.raises(error, match=words):
         mc.check_posterior(walk(1), prior, simulate)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [CASES["WRONG"][name] for name in ("variance for SD", "dropped prior", "shape off by a half")]
+    + [CASES["regression"](3, stretch=1.5), (lambda theta, y, rng: rng.normal(y / 2, 0.5), normal, observe)],
+)
+def test_a_gibbs_step_is_not_blamed_for_never_rejecting(case):
+    verdict = mc.check_posterior(*case, rng=1)
+    assert verdict.status == "failed" and "repeated" not in repr(verdict)
+
+
+def test_a_walk_that_proposes_until_it_accepts_is_blamed_for_it():
+    def step(x, y, rng):
+        while True:
+            new = x + 1.2 * rng.normal(size=2)
+            if -rng.exponential() < np.sum((x - y / 2) ** 2 - (new - y / 2) ** 2):
+                return new
+
+    assert "repeated" in repr(mc.check_posterior(step, lambda rng: rng.normal(size=2), observe, rng=1))
+
+
+def test_a_gross_fault_is_reported_after_few_steps():
+    calls = []
+    verdict = mc.check_posterior(lambda theta, y, rng: calls.append(1) or rng.normal(), normal, observe, rng=1)
+    assert verdict.status == "failed" and len(calls) < 15_000

@@ -13,7 +13,7 @@ _HASTINGS = "The proposal is not symmetric, and the Hastings term q(x | y) / q(y
 _JACOBIAN = "The kernel works on a transformed scale, such as the log, and the Jacobian is missing or upside down."
 _TEST = "Compare the density ratio with a uniform draw on (0, 1), or its log with the log of one."
 _EDGE = "A proposal outside the support is redrawn, clipped or reflected with no correction. Count it as a rejection."
-_REPEAT = "No state was ever repeated. If the kernel can reject, it must do so at times, and must return x again."
+REPEAT = "No state was ever repeated. If the kernel can reject, it must do so at times, and must return x again."
 _DENSITY = "The density is not quite the target's: check each constant, sign and power."
 _STALE = "An update uses the old value of a coordinate that this sweep has already changed. Use the newest."
 
@@ -34,18 +34,18 @@ _WHEN_REJECTING = {
 }
 
 
-def explain(verdict: Verdict, paths: Array, cells: Cells, sweep: bool) -> Verdict:
-    """Add causes and signs, from chains of the coordinate at fault. A `sweep` updates several coordinates."""
-    fault = verdict.signs[0]
-    signs = (*verdict.signs, *_behaviour(paths, cells, fault))
+def explain(verdict: Verdict, paths: Array, j: int, cells: Cells) -> Verdict:
+    """Add causes and signs, from chains shaped (chains, steps + 1, d) and the cells of coordinate j, at fault."""
+    fault, sweep = verdict.signs[0], paths.shape[2] > 1
+    signs = (*verdict.signs, *_behaviour(paths[..., j], cells, fault))
     if sufficient := [cause for sign, cause in _SUFFICIENT.items() if sign in signs]:
         causes = sufficient[:1]
     elif fault == "dependence":
         causes = [_STALE, "An update ignores a coordinate that it depends on, or two share a random number.", PARAMETER]
     elif "direct" in signs:
-        causes = [PARAMETER, _STALE if sweep else _DENSITY if cells.discrete else _REPEAT]
+        causes = [PARAMETER, _STALE if sweep else _DENSITY if cells.discrete else REPEAT]
     elif "never rejects" in signs:
-        causes = [PARAMETER, _STALE, _REPEAT] if sweep else [_REPEAT, PARAMETER]
+        causes = [PARAMETER, _STALE, *[REPEAT] * (not _draws_afresh(paths))] if sweep else [REPEAT, PARAMETER]
     else:
         causes = [
             *[_HASTINGS, _JACOBIAN] * ("proportional" in signs),
@@ -57,6 +57,14 @@ def explain(verdict: Verdict, paths: Array, cells: Cells, sweep: bool) -> Verdic
         if cells.discrete:  # a direct draw of a whole number repeats too, and a whole number has no Jacobian
             causes = [cause for cause in causes if cause != _JACOBIAN] + [PARAMETER]
     return replace(verdict, causes=tuple(dict.fromkeys(causes)), signs=signs)
+
+
+def _draws_afresh(paths: Array) -> bool:
+    """Whether one step forgets some direction wholly, as a Gibbs sweep does the coordinate that it draws first."""
+    x = paths - paths.mean(axis=1, keepdims=True)
+    x = np.nan_to_num(x / x.std(axis=1, keepdims=True), posinf=0, neginf=0)
+    slopes = np.linalg.lstsq(np.concatenate(x[:, :-1]), np.concatenate(x[:, 1:]))[0]
+    return bool(np.abs(np.linalg.eigvals(slopes)).min() < 0.15)
 
 
 def _behaviour(paths: Array, cells: Cells, fault: str) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from mcmcbook.arguments import Array, finite_array
 from mcmcbook.checking.states import Form, chain
-from mcmcbook.checking.student_code import Refusal, crashed, described, is_blank
+from mcmcbook.checking.student_code import Refusal, crashed, described, has_blank
 from mcmcbook.checking.summaries import fill, summarise, table_shape
 from mcmcbook.checking.verdict import NOT_ATTEMPTED
 
@@ -46,27 +46,30 @@ class Experiment:
         """The first and last states of n chains, shaped (2, n, d), and summaries shaped (3, n, summaries).
 
         Those are of each chain's data, and of a replica of the data simulated from each of the two states. Both
-        replicas use the same random numbers, so they differ only as much as the states do.
+        replicas use the same random numbers, so they differ only as much as the states do. With no steps there is
+        only one.
         """
         ends, tables = np.array([self.thetas(n)] * 2), np.full((3, n, *self.shape), np.nan)
         for i in range(n):
             fill(tables[0, i], data := self.data(ends[0, i], self.own))
-            ends[1, i] = chain(self.step, ends[0, i], steps, self.form, data, self.rng)[-1]
             state = self.twin_bits.advance(2**64).state
             fill(tables[1, i], self.data(ends[0, i], self.twin))
+            if not steps:
+                continue
+            ends[1, i] = chain(self.step, ends[0, i], steps, self.form, data, self.rng)[-1]
             self.twin_bits.state = state
             try:
                 fill(tables[2, i], self.data(ends[1, i], self.twin))
             except Refusal as refusal:
                 raise Refusal(replace(refusal.verdict, causes=(_OUTSIDE,), signs=("outside",))) from None
-        return ends, np.array([summarise(part) for part in tables])
+        return ends, np.array([summarise(part) for part in tables[: 2 + bool(steps)]])
 
     def _call(self, name: str, function: Function, *theta: Any, rng: Any = None) -> Any:
         try:
             value = function(*theta, rng or self.own)
         except Exception as error:
             raise Refusal(crashed(error, f"{name}({''.join(f'{described(x)}, ' for x in theta)}rng)")) from None
-        if value is ... or isinstance(value, tuple) and is_blank(value):
+        if value is ... or isinstance(value, tuple) and has_blank(value):
             raise Refusal(NOT_ATTEMPTED)
         if value is None:
             raise TypeError(f"{name} returned None. Does every branch end in a return?")

@@ -134,7 +134,7 @@ def _judge(run: Runner, steps: int, fit: Fit, target: Target, rng: np.random.Gen
         batches += [measured] * (len(batches) * BATCH < CHAINS)
     if not (verdict := fit.verdict()):
         j = (*verdict.coordinates, 0)[0]
-        return explain(verdict, paths[..., j], quantities.cells[j], sweep=d > 1)
+        return explain(verdict, paths, j, quantities.cells[j])
 
     def probe(states: Array) -> Array:
         return quantities.measure(run(states[:, :d], steps)[:, ::gap])

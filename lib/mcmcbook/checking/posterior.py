@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from mcmcbook.arguments import Array, Seed, quantity_names
-from mcmcbook.checking.causes import explain
+from mcmcbook.checking.causes import REPEAT, explain
 from mcmcbook.checking.cells import Cells
 from mcmcbook.checking.experiment import Experiment
 from mcmcbook.checking.fit import Fit
@@ -25,6 +25,7 @@ from mcmcbook.progress import Progress
 from mcmcbook.user_code import require_function
 
 BATCH, SURVEY, CHAINS = 2_000, 4_000, 32_000
+SHORTEST, LONGEST = 3, 30  # steps in each of those chains
 LONG_CHAINS, LONG_STEPS = 24, 1_500
 SLOWEST = 140  # in chains this long, a time of 100 is seen as about 75, and a walk that never settles as over 200
 
@@ -100,13 +101,24 @@ def _judge(experiment: Experiment, names: Sequence[str] | None) -> Verdict:
     labels = labels if names is not None else [label.replace("x", "theta") for label in labels]
     d, truths = len(labels), experiment.thetas(LONG_CHAINS)
     ends, summaries = experiment.run(SURVEY, 0)
-    misfit = Misfit(ends[0], *summaries[:2])
+    misfit = Misfit(ends[0], *summaries)
 
     def with_misfits(ends: Array, summaries: Array) -> Array:
         return np.concatenate([ends, misfit(ends, summaries[0], summaries[1:])], axis=2)
 
     labels += [f"misfit of {label}" for label in labels]
-    quantities = Quantities.of_draws(with_misfits(ends, summaries)[0], labels, blocks=2)
+    quantities = Quantities.of_draws(with_misfits(ends[:1], summaries)[0], labels, blocks=2)
+    fit, group = Fit(quantities), 2 if d < 4 else 8  # a group counts as one: larger ones cost less, and show less
+
+    def add_batch(steps: int) -> None:
+        states = quantities.measure(with_misfits(*experiment.run(BATCH, steps)))
+        first, last = states.reshape(2, BATCH // group, group, -1)
+        fit.add(last, first)
+
+    # A gross fault shows at first glance, which spares the long chains. All looks share one tally, and so one bound.
+    add_batch(SHORTEST)
+    if not (verdict := fit.verdict()):
+        return _explain(verdict, experiment.chains(truths, truths, LONG_STEPS // 5), quantities.cells[:d])
     paths = experiment.chains(truths, truths, LONG_STEPS)
     for j, cells in enumerate(quantities.cells[:d]):
         if not np.diff(paths[..., j]).any() and not _settled_by_the_data(experiment, j, cells):
@@ -114,14 +126,12 @@ def _judge(experiment: Experiment, names: Sequence[str] | None) -> Verdict:
     times = [_time(paths[..., j], quantities.cells[j]) for j in range(d)]
 
     # Against its own start, a chain shows most for its cost when it is about half an autocorrelation time long.
-    steps = round(np.clip(max(times) / 2, 3, 30))
-    group = 2 if d < 4 else 8  # chains that count as one: larger groups cost less, and give weaker evidence
-    planned, fit = min(CHAINS, 10 * CHAINS // steps) // group, Fit(quantities)
-    with Progress("Checking the posterior", planned) as progress:
+    steps = round(np.clip(max(times) / 2, SHORTEST, LONGEST))
+    before = fit.units * (steps > SHORTEST)  # shorter chains do not count towards the plan
+    planned = before + min(CHAINS, 10 * CHAINS // steps) // group
+    with Progress("Checking the posterior", planned - fit.units) as progress:
         while fit.wants_more(planned):
-            states = quantities.measure(with_misfits(*experiment.run(BATCH, steps)))
-            first, last = states.reshape(2, BATCH // group, group, -1)
-            fit.add(last, first)
+            add_batch(steps)
             progress.add(BATCH // group, SPEED_HINT if fit.units < planned else "(taking a closer look)")
 
     if not (verdict := fit.verdict()):
@@ -129,8 +139,8 @@ def _judge(experiment: Experiment, names: Sequence[str] | None) -> Verdict:
     if times[j := int(np.argmax(times))] > SLOWEST:
         moved = float(np.mean(np.diff(paths[..., j]) != 0))
         return replace(slow(paths[..., j], quantities.cells[j], moved), coordinates=(j,) * (d > 1))
-    seen = f"{fit.units * group:,} chains of {steps} steps, each on its own simulated data, kept to the posterior."
-    return replace(verdict, seen=seen)
+    ran = f"{(fit.units - before) * group:,} chains of {steps} steps"
+    return replace(verdict, seen=f"{ran}, each on its own simulated data, kept to the posterior.")
 
 
 def _settled_by_the_data(experiment: Experiment, j: int, cells: Cells) -> bool:
@@ -168,6 +178,7 @@ def _explain(verdict: Verdict, paths: Array, cells: list[Cells]) -> Verdict:
         seen, first = f"{names[0]} {_MISFITS.get(sign, 'does not fit the data')}.", [_DATA] * (sign == "wide")
     signs = (sign, "misfit") if sign != "misfit" and found and found[0] >= d else (sign,)
     verdict = replace(verdict, seen=seen, signs=signs, coordinates=coordinates * (d > 1))
-    verdict = explain(verdict, paths[..., j], cells[j], sweep=d > 1)
-    causes = tuple(dict.fromkeys([*first, *verdict.causes[:3], *[_PRIOR, _DATA] * (sign != "dependence")]))
+    verdict = explain(verdict, paths, j, cells[j])
+    own = [cause for cause in verdict.causes if cause != REPEAT or "direct" not in verdict.signs]  # a conjugate draw
+    causes = tuple(dict.fromkeys([*first, *own[:3], *[_PRIOR, _DATA] * (sign != "dependence")]))
     return replace(verdict, causes=causes)

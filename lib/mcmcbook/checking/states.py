@@ -1,5 +1,6 @@
 """Handing states to a student's step in the form that it expects, and reading what it gives back."""
 
+import math
 import numbers
 from collections.abc import Callable
 from typing import Any
@@ -43,7 +44,10 @@ class Form:
     def take(self, value: Any) -> Any:
         """What a step returned, as a fresh state. Raises Impossible if it cannot be one."""
         if self.kind is float and isinstance(value, float) and self.low <= value <= self.high:
-            return float(value)  # most calls end here
+            return float(value)  # most calls end here, or at the next test
+        floats = type(value) is self.kind is np.ndarray and value.dtype == float and not self.any_whole
+        if floats and value.shape == self.shape and math.isfinite(value.dot(value)):
+            return value.copy()
         try:
             if self.kind is float and isinstance(value, bool | np.bool_):
                 raise TypeError
