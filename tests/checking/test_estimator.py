@@ -103,3 +103,11 @@ def test_wild_runs_hide_neither_a_bias_nor_a_lack_of_precision():
     assert "too high in 400 of 400 runs" in mc.check_estimator(lambda rng: wild(rng, 1), 0, rng=1).seen
     verdict = mc.check_estimator(lambda rng: wild(rng, rng.choice([-1, 1])), 0, largest_se=1e-3, rng=1)
     assert verdict.signs == ("imprecise",)
+
+
+def test_error_bars_that_pass_only_by_the_allowance_are_not_called_honest():
+    def estimate(rng):
+        return rng.normal(), 0.2 if rng.random() < 0.2 else 1.1  # the right variance, but 19% of runs miss
+
+    verdict = mc.check_estimator(estimate, 0, rng=1)
+    assert verdict.passed and "somewhat too short" in verdict.seen

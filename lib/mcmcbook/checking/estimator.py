@@ -131,7 +131,8 @@ def _judge(values: Array, ses: Array, exact: float, largest_se: float, margin: f
         return Verdict(
             "failed", seen, ("The method does not reduce the variance enough.",), evidence, signs=("imprecise",)
         )
-    return Verdict("passed", f"No bias was seen, and the error bars are honest: {covered}.", evidence=evidence)
+    bars_are = "honest" if misses < 0.1 else "somewhat too short, but not enough to fail"
+    return Verdict("passed", f"No bias was seen, and the error bars are {bars_are}: {covered}.", evidence=evidence)
 
 
 def _times(ratio: float) -> str:

@@ -1,5 +1,7 @@
 """Checking a hand-written gradient against finite differences."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mcmcbook.arguments import Array, finite_array
-from mcmcbook.checking.student_code import crashed, is_blank
+from mcmcbook.checking.student_code import crashed, has_blank
 from mcmcbook.checking.verdict import NOT_ATTEMPTED, Verdict
 from mcmcbook.user_code import LogDensity, evaluate, read, require_function, show
 
@@ -46,7 +48,7 @@ def check_gradient(log_density: LogDensity, gradient: Callable[[Any], Any], x: A
     if height(point) == -math.inf:
         raise ValueError(f"log_density is -inf at x = {show(point)}. Choose a point where the density is positive.")
     try:
-        if is_blank(returned := gradient(point.copy() if point.ndim else float(point))):
+        if has_blank(returned := gradient(point.copy() if point.ndim else float(point))):
             return NOT_ATTEMPTED
         claimed = np.array(read("gradient", returned, point, point.shape), dtype=float, ndmin=1)
     except Exception as error:

@@ -29,11 +29,17 @@ _MEANINGS = {
     "OverflowError": "A number grew too large for a float. Work with logs, and take exp only of a difference.",
     "math domain error|expected a (positive|nonnegative) input": (
         "It takes the log or root of a number that is not positive. Reject a point outside the support before "
-        "you work out its density."
+        "you work out its density. If the point is inside, the density has underflowed: add the logs of its factors."
     ),
     "UnboundLocalError": "On some path through the function, that variable is used before it is given a value.",
+    "name '(pi|exp|log|sqrt|a?(sin|cos|tan)h?)' is not": "It is in the math module: write math.pi or math.exp(x).",
     "NameError": "The name is misspelt, or the cell that defines or imports it has not been run.",
     "truth value of an array": "An `if`, `and`, `min` or `max` is given an array. Use np.where, & or np.minimum.",
+    r"operand type\(s\) for \^|'bitwise_xor' not supported": "A power is written x**2 in Python, not x^2.",
+    "(int|float|float64|ndarray)' object has no attribute '(normal|random|uniform|standard_normal)'": (
+        "The arguments are in the wrong order: rng comes last."
+    ),
+    "Generator' object has no attribute 'rand": "A generator has rng.random, rng.normal and rng.integers instead.",
 }
 
 ARRAY_HINT = "(to speed it up, work on whole arrays rather than one draw at a time)"
@@ -75,7 +81,7 @@ def misreturned(
     value: Any, call: str, complaint: str, replay: Callable[[], object], *causes: str, sign: str = "bad return"
 ) -> Verdict:
     """The verdict on a call that returned an unusable `value`. `replay` repeats it, to find the return statement."""
-    if is_blank(value):
+    if has_blank(value):
         return NOT_ATTEMPTED
     if value is None:
         causes = ("A path through the function ends without a return statement.",)
@@ -83,7 +89,7 @@ def misreturned(
     return Verdict("failed", seen, causes, signs=(sign,))
 
 
-def is_blank(value: Any) -> bool:
+def has_blank(value: Any) -> bool:
     """Whether this is, or holds, the `...` that stands where an answer should be written."""
     if isinstance(value, tuple | list) or isinstance(value, np.ndarray) and value.dtype == object:
         return any(part is ... for part in (value.flat if isinstance(value, np.ndarray) else value))

@@ -4,6 +4,8 @@ The observations and the model are from a 2010 blog post by Takashi Suzuki, afte
 `Y_A` and `Y_B` hold ten draws from N(-0.7, 1) and ten from N(0.7, 1). `CENTRES` holds those two means.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 

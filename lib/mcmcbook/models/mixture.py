@@ -1,5 +1,7 @@
 """A mixture of two normal-inverse-gamma distributions: its density, marginals, moments and exact draws."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

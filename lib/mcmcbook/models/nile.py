@@ -4,6 +4,8 @@ The first k flows are N(mu1, sigma2) and the rest are N(mu2, sigma2), all indepe
 on k = 1, ..., n - 1, flat on each mean, and proportional to 1 / sigma2.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import ClassVar
 

@@ -1,5 +1,7 @@
 """Exact answers for the normal linear model, y ~ N(X beta, sigma² I), under its conjugate prior and the g-prior."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -25,7 +27,7 @@ class LinearModel:
     shape: float
     scale: float
 
-    def update(self, X: ArrayLike, y: ArrayLike) -> "LinearModel":
+    def update(self, X: ArrayLike, y: ArrayLike) -> LinearModel:
         """The posterior, given a row of X for each observation in y."""
         X, y = _data(X, y)
         self._require_columns("X", X)

@@ -1,5 +1,7 @@
 """Importance sampling: keep every proposal, and weight it by p / q."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -24,7 +26,7 @@ LARGEST_LOG = 650  # exp of more than about 700, or of less than -700, does not 
 ROUNDING = 1e-5  # terms this close may differ only by the rounding of a log density in single precision
 
 
-def importance_sample(target: Any, proposal: Any, n: int, *, rng: Seed = None) -> "ImportanceRun":
+def importance_sample(target: Any, proposal: Any, n: int, *, rng: Seed = None) -> ImportanceRun:
     """Draw n independent points from a proposal q, and weight each by p / q to stand for the target p.
 
     An estimate gets no error bar when a few points carry it, or when its terms look too heavy-tailed to
