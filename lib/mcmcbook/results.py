@@ -16,6 +16,7 @@ from mcmcbook.origins import Draws, HeavyTail, Origin, remember
 from mcmcbook.user_code import checked, require_function
 
 FEWEST_SWAPS = 0.05
+FEWEST_VISITS = 10  # it takes this many separate visits to learn the mass of a mode
 
 
 class NoErrorBar(str):

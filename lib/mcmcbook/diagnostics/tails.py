@@ -7,12 +7,11 @@ import numpy as np
 
 from mcmcbook.arguments import Array
 from mcmcbook.diagnostics.ranks import CACHED
-from mcmcbook.results import Estimate
+from mcmcbook.results import FEWEST_VISITS, Estimate
 
 FEWEST_SHARING = 20  # a variance that rests on this many values is well enough measured,
 MOST_SKEWNESS = 0.11  # if the skewness of the mean, the first error in the central limit theorem, is below this
 HANDFUL = 5  # one that rests on fewer than this many is not
-FEWEST_VISITS = 10  # it takes this many separate visits to learn the mass of a mode
 HEAVIEST_SHAPE = 0.5  # a tail of this shape or more has an infinite variance
 HEAVIEST_INDEX = 2.05  # so has one of this index or less, allowing for an error in reading an index of 2
 ADVICE = "report a quantile or a probability instead, or take logarithms."

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcmcbook.arguments import Array
-from mcmcbook.diagnostics.tails import FEWEST_VISITS
+from mcmcbook.results import FEWEST_VISITS
 from mcmcbook.sampling.chain import Chains, Kernel
 from mcmcbook.sampling.proposals import BEST_SCALE, Proposal
 from mcmcbook.sampling.starts import points
