@@ -1,3 +1,5 @@
+import inspect
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -77,3 +79,8 @@ def test_figures_allow_for_weights():
     assert heights @ np.diff(edges) == pytest.approx(0.5, abs=0.03)
     exact, seen = mc.figures.qq(run, stats.Normal(mu=1, sigma=1))[0].lines[0].get_data()
     assert np.median(abs(exact - seen)) < 0.05
+
+
+def test_help_shows_a_signature_without_numpys_private_types():
+    functions = [f for name in mc.figures.__all__ if inspect.isfunction(f := getattr(mc.figures, name))]
+    assert functions and [f.__name__ for f in functions if "numpy._typing" in str(inspect.signature(f))] == []
