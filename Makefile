@@ -31,6 +31,7 @@ book: $(call extra,book) ## run every chapter and write the site to _build/html
 	rm -rf $(SITE) _build/html _build/colab
 	$(BIN)jupyter-book build . --all -W -n --keep-going
 	@touch $(SITE)
+	@echo "Read it with: make serve. Search and the Check buttons do not work in pages opened from disk."
 
 # What only reads the site rebuilds it only after a change.
 $(SITE): $(SOURCES)

@@ -17,9 +17,10 @@ class HeavyTail:
 
     def __init__(self, x: Array, index: float) -> None:
         self.index, self.size = index, x.size
-        offsets = x.ravel() - np.median(x)
-        self.where = np.argsort(-abs(offsets))[: min(EXTREMES, x.size // 10)].copy()
-        self.values, self.offsets = x.flat[self.where], offsets[self.where]
+        centre, farthest = np.median(x.flat[:: math.ceil(x.size / 50_000)]), min(EXTREMES, x.size // 10)
+        self.where = np.argpartition(-abs(x - centre), farthest, axis=None)[:farthest].copy()
+        self.values = x.flat[self.where]
+        self.offsets = self.values - centre
 
     def index_of(self, values: Array) -> float:
         """The tail index of a quantity made from the run. If it grows like |x| ** g, that is index / g."""

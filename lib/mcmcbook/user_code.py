@@ -1,7 +1,6 @@
 """The one checked call of a user's function, which reports a bad value or an exception with its point."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from math import inf, isfinite, isnan, nan, prod
 from numbers import Number
 from typing import Any, TypeAlias
@@ -90,8 +89,8 @@ def read(
 
     The log of a density may also be -inf, but not True or False. If `pointwise`, x has a point for each value.
     """
-    if type(value) in (float, int) and not shape and isfinite(value):
-        return float(value) if log else value
+    if type(value) in (float, float64, int) and not shape and (value < inf if log else isfinite(value)):
+        return value if type(value) is int and not log else float(value)
     try:
         array = np.asarray(value)
     except ValueError:  # parts of different lengths
@@ -151,11 +150,13 @@ def evaluate_all(
         raise TypeError(f"{error} {advice}") from None
 
 
+@np.errstate(all="ignore")
 def probe(log_density: LogDensity, x: Point) -> float:
     """The log density at a point of our own choosing, where it need not even be defined. If it is not, NaN."""
-    with suppress(Exception), np.errstate(all="ignore"):
-        return evaluate(log_density, x)
-    return nan
+    try:
+        return read("log_density", log_density(x.copy() if isinstance(x, ndarray) else x), x, log=True)
+    except Exception:
+        return nan
 
 
 def has_mass_at(log_density: LogDensity, x: Point) -> bool:

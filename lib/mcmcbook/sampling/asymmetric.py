@@ -1,5 +1,7 @@
 """Proposals for `metropolis` that are not symmetric, and so need the Hastings correction."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace

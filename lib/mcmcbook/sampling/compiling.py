@@ -72,13 +72,29 @@ def borrowed(array: Array) -> Array:
     return array
 
 
+def assign(target: Array, source: Array) -> None:
+    """Copy one vector into another."""
+    target[:] = source
+
+
 def add_product(total: Array, factor: Array, vector: Array) -> None:
     """Add factor times vector to `total`, in place. The factor is a matrix, or the diagonal of one."""
     total += factor * vector if factor.ndim == 1 else factor.dot(vector)
 
 
-def _add_product_by_loops(total: Array, factor: Array, vector: Array) -> None:
-    """What numba compiles for `add_product`. A temporary array would double the time of a leapfrog step."""
+def squared_distance(x: Array, centre: Array, unit: Array) -> float:
+    """The sum of the squares of (x - centre) / unit."""
+    z = (x - centre) / unit
+    return float(z.dot(z))
+
+
+# What numba compiles in place of those three. On short vectors, its array expressions are several times slower.
+def _assign(target: Array, source: Array) -> None:
+    for i in range(len(target)):
+        target[i] = source[i]
+
+
+def _add_product(total: Array, factor: Array, vector: Array) -> None:
     for i in range(len(total)):
         if factor.ndim == 1:
             total[i] += factor[i] * vector[i]
@@ -87,12 +103,19 @@ def _add_product_by_loops(total: Array, factor: Array, vector: Array) -> None:
                 total[i] += factor[i, j] * vector[j]
 
 
+def _squared_distance(x: Array, centre: Array, unit: Array) -> float:
+    total = 0.0
+    for i in range(len(x)):
+        total += ((x[i] - centre[i]) / unit[i]) ** 2
+    return total
+
+
 @lru_cache(maxsize=128)
 def _compile(factory: Callable[..., Callable[..., Any]], *functions: Any) -> Callable[..., Any]:
     from numba import njit
 
     _register()
-    return njit(factory(*functions))
+    return njit(factory(*functions), forceinline=True)
 
 
 @cache
@@ -109,7 +132,10 @@ def _register() -> None:
     def borrow(array: Any) -> Callable[[Array], Array]:
         return from_pointer if array.layout == "C" and array.dtype == float64 else borrowed
 
-    overload(borrowed, {"forceinline": True}, strict=False)(borrow)
-    overload(add_product, {"forceinline": True}, strict=False)(lambda *arguments: _add_product_by_loops)
+    inline = {"forceinline": True}
+    overload(borrowed, inline, strict=False)(borrow)
+    overload(assign, inline, strict=False)(lambda *arguments: _assign)
+    overload(add_product, inline, strict=False)(lambda *arguments: _add_product)
+    overload(squared_distance, inline, strict=False)(lambda *arguments: _squared_distance)
     for helper in _HELPERS:
-        register_jitable(helper)
+        register_jitable(**inline)(helper)

@@ -1,5 +1,7 @@
 """The Gibbs sampler."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from typing import Any
 

@@ -1,5 +1,7 @@
 """Hamiltonian Monte Carlo."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -12,7 +14,7 @@ from mcmcbook.arguments import Array, Seed, count, finite_array
 from mcmcbook.checking.gradient import check_gradient
 from mcmcbook.results import Run
 from mcmcbook.sampling.chain import ACCEPTED, DIVERGED, Chains, Kernel, Outcomes
-from mcmcbook.sampling.compiling import add_product, borrowed, build, compilable
+from mcmcbook.sampling.compiling import add_product, assign, borrowed, build, compilable, quick_generator
 from mcmcbook.sampling.hmc_tuning import MOST_STEPS, Leapfrog, ScaledWalk, State, tune_leapfrog
 from mcmcbook.sampling.metropolis import metropolis_kernels
 from mcmcbook.sampling.modes import find_modes
@@ -22,47 +24,52 @@ from mcmcbook.sampling.target import Target
 from mcmcbook.user_code import LogDensity, checked, require_function
 
 Gradient: TypeAlias = Callable[[Any], Any]
+Sizes: TypeAlias = tuple[Array, Array, Array]  # of a step of position, a step of momentum and half a step of momentum
 
 DIVERGENT_ERROR = 1000  # an energy error that no sound trajectory comes near
 DEFAULT_WARMUP = 500
 
 
 @compilable
-def slide(gradient: Gradient, x: Array, v: Array, slope: Array, step_size: Array, steps: int) -> Array:
+def slide(gradient: Gradient, x: Array, v: Array, slope: Array, sizes: Sizes, steps: int) -> Array:
     """Move x and v by leapfrog steps, in place. `slope` is the gradient at the start. Return the one at the end."""
-    x, v, step_size = borrowed(x), borrowed(v), borrowed(step_size)
-    whole, half = step_size.T, step_size.T / 2
-    add_product(v, half, slope)  # Half a step of momentum,
+    drift, kick, half_kick = borrowed(sizes[0]), borrowed(sizes[1]), borrowed(sizes[2])
+    add_product(v, half_kick, slope)  # Half a step of momentum,
     for step in range(1, steps + 1):
-        add_product(x, step_size, v)  # a whole step of position,
+        add_product(x, drift, v)  # a whole step of position,
         slope = gradient(x)
-        add_product(v, whole if step < steps else half, slope)  # and the other half, with the next step's first.
+        add_product(v, kick if step < steps else half_kick, slope)  # and the other half, with the next step's first.
     return slope
 
 
 def hmc_steps(log_density: LogDensity, gradient: Gradient) -> Callable[..., State]:
-    """The algorithm. Its state carries the log density and the gradient, so that neither is computed twice."""
+    """The algorithm. Its state carries the log density and the gradient, so that neither is computed twice.
 
-    def steps(state: State, step_size: Array, length: int, rng: Any, out: Array, outcomes: Outcomes) -> State:
+    The normal `momenta` and the uniform `u` are drawn beforehand, a row for each trajectory.
+    """
+
+    def steps(state: State, sizes: Sizes, length: int, momenta: Array, u: Array, out: Array, outcomes: Any) -> State:
         x, log_p_x, slope_x, chance = state
+        x, slope_x, y = x.copy(), slope_x.copy(), x.copy()
         for t in range(len(out)):
             # 1. Draw a momentum.
-            v = rng.standard_normal(len(x))
+            v = borrowed(momenta)[t]
             energy = v.dot(v) / 2 - log_p_x
             # 2. Follow the trajectory, for a random length: a fixed one could be a whole orbit, and go nowhere.
-            y = x.copy()
-            slope_y = slide(gradient, y, v, slope_x, step_size, 1 + int(rng.random() * (2 * length - 1)))
+            assign(y, x)
+            slope_y = slide(gradient, borrowed(y), v, slope_x, sizes, 1 + int(u[t, 0] * (2 * length - 1)))
             log_p_y, kinetic = log_density(y), v.dot(v) / 2
             # 3. Accept with probability min(1, exp(-error)).
             error = kinetic - log_p_y - energy
             chance = math.exp(-max(error, 0.0)) if error < math.inf else 0.0
-            if rng.random() < chance:
-                x, log_p_x, slope_x = y, log_p_y, slope_y.copy()
-                outcomes[t] = ACCEPTED
+            if u[t, 1] < chance:
+                assign(x, y)
+                assign(slope_x, slope_y)
+                log_p_x, outcomes[t] = log_p_y, ACCEPTED
             # To step gently out of the support is no divergence, so there only the kinetic energy counts.
             elif not (error if log_p_y > -math.inf else kinetic - log_p_x - energy) < DIVERGENT_ERROR:
                 outcomes[t] = DIVERGED
-            out[t] = x
+            assign(out[t], x)
         return x, log_p_x, slope_x, chance
 
     return steps
@@ -84,7 +91,7 @@ def leapfrog(gradient: Gradient, x: ArrayLike, v: ArrayLike, step_size: ArrayLik
     x, v = finite_array("x", x), finite_array("v", v)
     if x.ndim > 1 or v.shape != x.shape:
         raise ValueError(f"x and v must be one point and its momentum, but their shapes are {x.shape} and {v.shape}.")
-    sizes, slope = _read_step_size(step_size, x[np.newaxis]), checked("gradient", gradient, x.shape)
+    sizes, slope = _sizes(_read_step_size(step_size, x[np.newaxis])), checked("gradient", gradient, x.shape)
     slope = slope if x.ndim else _gradient_of_one(slope)
     positions, momenta = np.tile(x.ravel(), (count("steps", steps) + 1, 1)), np.tile(v.ravel(), (int(steps) + 1, 1))
     last = slope(positions[0])
@@ -140,7 +147,7 @@ def hmc(
     ((4, 500, 3), 0)
     """
     target, warmup = Target(log_density), DEFAULT_WARMUP if warmup is None else warmup
-    with Chains("HMC", start, starts, n, chains, warmup, names, rng, target=target, block=256) as driver:
+    with Chains("HMC", start, starts, n, chains, warmup, names, rng, target=target, block=512) as driver:
         target.add_gradient(gradient, driver.starts)
         steps = None if steps is None else count("steps", steps)
         kernel_for = _prepare(driver, target)
@@ -170,9 +177,20 @@ def _prepare(driver: Chains, target: Target) -> Callable[[Leapfrog], Kernel]:
     driver.states = [(x, log_density(x), gradient(x).copy(), 1.0) for x in map(np.atleast_1d, driver.states)]
 
     def kernel_for(setting: Leapfrog) -> Kernel:
-        return lambda state, rng, out, outcomes: steps(state, *setting, rng, out.reshape(len(out), -1), outcomes)
+        sizes = _sizes(setting.step_size)
+
+        def kernel(state: State, rng: np.random.Generator, out: Array, outcomes: Outcomes) -> State:
+            out = out.reshape(len(out), -1)
+            momenta, u = quick_generator(steps, rng).standard_normal(out.shape), rng.random((len(out), 2))
+            return steps(state, sizes, setting.steps, momenta, u, out, outcomes)
+
+        return kernel
 
     return kernel_for
+
+
+def _sizes(step_size: Array) -> Sizes:
+    return step_size, step_size.T.copy(), step_size.T.copy() / 2
 
 
 def _density_of_one(log_density: LogDensity) -> LogDensity:

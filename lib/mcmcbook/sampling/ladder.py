@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from mcmcbook.arguments import Array, finite_array
 from mcmcbook.sampling.asymmetric import read_proposal
 from mcmcbook.sampling.chain import Chains, Outcomes
-from mcmcbook.sampling.compiling import build, compilable, is_compiled, quick, quick_generator
+from mcmcbook.sampling.compiling import build, compilable, is_compiled, quick, quick_generator, squared_distance
 from mcmcbook.sampling.modes import Modes
 from mcmcbook.sampling.proposals import BEST_SCALE, LeapingStep, Proposal, Propose, normal_step, step_covariance
 from mcmcbook.sampling.starts import points
@@ -160,5 +160,4 @@ def _normal_number(x: float, bell: tuple[float, float]) -> float:
 
 @compilable
 def _normal_vector(x: Array, bell: tuple[Array, Array]) -> float:
-    z = (x - bell[0]) / bell[1]
-    return float(z.dot(z)) / -2
+    return -squared_distance(x, bell[0], bell[1]) / 2

@@ -1,5 +1,7 @@
 """The Metropolis-Hastings algorithm."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -21,20 +23,20 @@ from mcmcbook.user_code import LogDensity
 def metropolis_steps(log_density: LogDensity, propose: Propose) -> Callable[..., Any]:
     """The algorithm. Its random numbers are drawn beforehand, which is far quicker than one at a time."""
 
-    def steps(x: Any, noise: Any, log_q: Any, log_u: Any, out: Any, outcomes: Any) -> None:
-        noise, log_p_x, last = borrowed(noise), log_density(x), -1
-        for t in range(len(out)):
+    def steps(x: Any, noises: Any, log_q: Any, log_us: Any, out: Any, outcomes: Any) -> None:
+        log_p_x, hastings, last = log_density(x), 0.0, -1
+        for t, noise, log_u in zip(range(len(out)), borrowed(noises), log_us):  # noqa: B905 (numba has no strict zip)
             # 1. Propose y. The Hastings term is log q(x | y) - log q(y | x).
             if propose is not None:
-                y, hastings = propose(x, noise[t])
+                y, hastings = propose(x, noise)
             elif log_q is not None:  # an independent draw, whose log q is known, as is that of the last accepted
-                y, hastings = noise[t], log_q[last] - log_q[t]
+                y, hastings = noise, log_q[last] - log_q[t]
             else:  # a random walk
-                y, hastings = noise[t], 0.0
+                y = noise
                 y += x
             # 2. Accept with probability min(1, p(y) q(x | y) / (p(x) q(y | x))).
             log_p_y = log_density(y)
-            if log_u[t] < log_p_y - log_p_x + hastings:
+            if log_u < log_p_y - log_p_x + hastings:
                 x, log_p_x, last = y, log_p_y, t
                 outcomes[t] = ACCEPTED
             # 3. Record the state, whether or not it moved.

@@ -1,5 +1,7 @@
 """How a Metropolis chain chooses the next point to try, and the symmetric random walks."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property

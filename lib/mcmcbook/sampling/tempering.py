@@ -1,5 +1,7 @@
 """Parallel tempering: Metropolis chains on flattened copies of the target, which swap their states."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
