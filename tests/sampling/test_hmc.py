@@ -47,6 +47,23 @@ def test_self_tuning_finds_each_scale(sd):
         assert mc.ess_bulk(z) > 2000
 
 
+@pytest.mark.parametrize("mean, sd", [(2e5, 3e4), (1000, 0.01)])
+def test_self_tuning_reaches_the_bulk_from_a_start_far_below_it(mean, sd):
+    y = np.random.default_rng(0).normal(mean, sd, 200)
+
+    def log_density(x):
+        return -len(y) * x[1] - np.sum((y - x[0]) ** 2) / 2 * np.exp(-2 * x[1])
+
+    def gradient(x):
+        return np.array([np.sum(y - x[0]), np.sum((y - x[0]) ** 2)]) * np.exp(-2 * x[1]) - [0, len(y)]
+
+    for seed in range(3):
+        run = mc.hmc(log_density, [0, 0], 300, gradient=gradient, rng=seed)
+        variance = mc.chain_mean(np.exp(2 * run.draws[..., 1]), len(y) * y.var() / (len(y) - 3))
+        assert abs(mc.chain_mean(run.draws[..., 0], y.mean()).z) < 4 and abs(variance.z) < 4
+        assert mc.summary(run).cautions == []
+
+
 def test_an_exploding_trajectory_is_a_divergence_and_a_caution():
     run = mc.hmc(lambda x: -math.cosh(x), 0, 200, gradient=lambda x: -math.sinh(x), step_size=2.5, warmup=0, rng=1)
     assert run.divergent.mean() > 0.3

@@ -143,7 +143,7 @@ class Chains:
 
     def walk(self, kernel: Kernel, state: Any, steps: int) -> tuple[Any, Array, Outcomes]:
         """Take steps from any one state. Return the last state, the points visited and the outcomes."""
-        out, outcomes = np.empty((steps, *self.starts.shape[1:])), np.zeros(steps, np.int8)
+        out, outcomes = allocate((steps, *self.starts.shape[1:])), np.zeros(steps, np.int8)
         state = kernel(state, self.rng, out, outcomes)
         self.progress.add(steps)
         return state, out, outcomes

@@ -15,7 +15,7 @@ from mcmcbook.checking.gradient import check_gradient
 from mcmcbook.results import Run
 from mcmcbook.sampling.chain import ACCEPTED, DIVERGED, Chains, Kernel, Outcomes
 from mcmcbook.sampling.compiling import add_product, assign, borrowed, build, compilable, quick_generator
-from mcmcbook.sampling.hmc_tuning import MOST_STEPS, Leapfrog, ScaledWalk, State, tune_leapfrog
+from mcmcbook.sampling.hmc_tuning import MOST_STEPS, Leapfrog, ScaledWalk, State, climb, tune_leapfrog
 from mcmcbook.sampling.metropolis import metropolis_kernels
 from mcmcbook.sampling.modes import find_modes
 from mcmcbook.sampling.proposals import check_length, step_sizes
@@ -128,7 +128,8 @@ def hmc(
         One value, one for each coordinate, or a matrix S: a step moves the position by S v and the momentum by S
         transposed times the gradient, as if the inverse mass matrix were S S transposed. It is never changed. With
         none, the warm-up learns one for each coordinate, or a matrix if they are strongly correlated, aiming to accept
-        90% of trajectories. It also searches for other modes, and cautions if the chains leave one out.
+        90% of trajectories. It first climbs from any start that is far below the target's bulk. It also searches for
+        other modes, and cautions if the chains leave one out.
     steps : int, optional
         The average number of leapfrog steps: each trajectory takes from 1 to 2 steps - 1, at random, with one
         gradient a step. The default is 10 with a given `step_size`, and is learned otherwise.
@@ -150,7 +151,7 @@ def hmc(
     with Chains("HMC", start, starts, n, chains, warmup, names, rng, target=target, block=512) as driver:
         target.add_gradient(gradient, driver.starts)
         steps = None if steps is None else count("steps", steps)
-        kernel_for = _prepare(driver, target)
+        kernel_for = _prepare(driver, target, tuning=step_size is None and driver.warmup > 0)
         if step_size is None:
             setting, scales = tune_leapfrog(driver, kernel_for, steps)
             here = points(np.reshape([state[0] for state in driver.states], driver.starts.shape))
@@ -168,13 +169,14 @@ def hmc(
     return driver.result(proposal=setting, divergent=driver.outcomes == DIVERGED)
 
 
-def _prepare(driver: Chains, target: Target) -> Callable[[Leapfrog], Kernel]:
+def _prepare(driver: Chains, target: Target, *, tuning: bool) -> Callable[[Leapfrog], Kernel]:
     """Give each chain its whole state, and return a function that gives the driver's kernel for any setting."""
     log_density, gradient = target.log_density, target.gradient
     if driver.starts.ndim == 1:
         log_density, gradient = build(_density_of_one, log_density), build(_gradient_of_one, gradient)
     steps = build(hmc_steps, log_density, gradient)
-    driver.states = [(x, log_density(x), gradient(x).copy(), 1.0) for x in map(np.atleast_1d, driver.states)]
+    starts = (climb(log_density, gradient, x) if tuning else x for x in map(np.atleast_1d, driver.states))
+    driver.states = [(x, log_density(x), gradient(x).copy(), 1.0) for x in starts]
 
     def kernel_for(setting: Leapfrog) -> Kernel:
         sizes = _sizes(setting.step_size)

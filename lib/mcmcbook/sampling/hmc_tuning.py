@@ -11,6 +11,7 @@ from mcmcbook.arguments import Array
 from mcmcbook.sampling.chain import DIVERGED, Chains, Kernel
 from mcmcbook.sampling.proposals import BEST_SCALE, Proposal
 from mcmcbook.sampling.tuning import refuse_runaway
+from mcmcbook.user_code import LogDensity
 
 # A chain's position, the log density and the gradient there, and the last trajectory's chance of acceptance.
 State: TypeAlias = tuple[Array, float, Array, float]
@@ -38,6 +39,23 @@ class ScaledWalk(Proposal):
 
     def noise(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return (rng.standard_normal((shape[0], len(self.matrix))) @ self.matrix.T).reshape(shape)
+
+
+def climb(log_density: LogDensity, gradient: Callable[[Array], Array], x: Array) -> Array:
+    """Go uphill from x, by steps no longer than 1, until a step gains little.
+
+    A trajectory that starts far below the target's bulk gathers so much speed that it ends far out on the other side.
+    """
+    little = 20 + 2 * len(x)  # more than the neck of a funnel offers
+    for _ in range(200):
+        slope = gradient(x)
+        if (steepness := np.abs(slope).max()) < little:
+            break
+        best = max((x + slope / steepness / 2**k for k in range(30)), key=log_density)
+        if not log_density(best) > log_density(x) + little:
+            break
+        x = best
+    return x
 
 
 def tune_leapfrog(

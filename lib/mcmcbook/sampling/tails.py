@@ -36,23 +36,26 @@ def read_tails(log_density: LogDensity, draws: Array) -> list[Tail]:
         x = centre + spread * offset
         return probe(log_density, x if draws.ndim > 1 else x.item())
 
-    tails = [Tail()] * len(centre)
-    for i, side in product(np.flatnonzero(spread), (-1.0, 1.0)):
-        tails[i] = Tail(*map(min, tails[i], _tail_along(height, side * (np.arange(len(centre)) == i))))
+    # A tail that starts from a negligible height, as a prior's may beyond a likelihood, never shows in a run.
+    tails, negligible = [Tail()] * len(centre), height(0 * centre) - 12
+    for i, side in product(spread.nonzero()[0], (-1.0, 1.0)):
+        (axis := np.zeros(len(centre)))[i] = side
+        tails[i] = Tail(*map(min, tails[i], _tail_along(height, axis, negligible)))
     return tails
 
 
-def _tail_along(height: LogDensity, axis: Array) -> Tail:
+def _tail_along(height: LogDensity, axis: Array, negligible: float) -> Tail:
     # Each stretch gives the slope of log p against log distance, and the height at which that line meets the bulk.
-    slopes, intercepts, last = [], [], height(DISTANCES[0] * axis)
+    slopes, intercepts, last, steep = [], [], height(DISTANCES[0] * axis), LIGHT + len(axis)
+    if not last + steep * math.log(DISTANCES[0]) > negligible:  # most densities stop here, and are tried no further out
+        return Tail()
     for near, far in pairwise(DISTANCES):
-        before, last = last, height(far * axis) if last > -math.inf else last
+        before, last = last, height(far * axis)
         slopes.append((before - last) / math.log(far / near))
         intercepts.append(last + slopes[-1] * math.log(far))
-        if not slopes[-1] < LIGHT + len(axis):  # most densities stop at once, and are never tried further out
+        if not slopes[-1] < steep:
             break
-    # A tail that starts from a negligible height, as a prior's may beyond a likelihood, never shows in a run.
-    if not (slopes[0] < LIGHT + len(axis) and intercepts[0] > (negligible := height(0 * axis) - 12)):
+    if not (slopes[0] < steep and intercepts[0] > negligible):
         return Tail()
     power_law = slopes[-1] <= 1 or (len(slopes) == 3 and abs(slopes[2] - slopes[1]) < 0.05)
     if not (power_law and intercepts[-1] > negligible):

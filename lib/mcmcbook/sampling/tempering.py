@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from mcmcbook.arguments import Seed, count
 from mcmcbook.results import Run
-from mcmcbook.sampling.chain import ACCEPTED, Chains, Step
+from mcmcbook.sampling.chain import ACCEPTED, BLOCK, Chains, Step
 from mcmcbook.sampling.ladder import Ladder, normal_reference, read_proposals, read_reference, read_temperatures
 from mcmcbook.sampling.metropolis import metropolis_kernels
 from mcmcbook.sampling.proposals import Proposal, Propose
@@ -27,16 +27,16 @@ def tempering_steps(log_density: LogDensity, log_reference: Any, propose: Propos
         states: Any, beta: Any, bell: Any, swap_every: int, randoms: Any, tallies: Any, out: Any, outcomes: Any
     ) -> Any:
         (noise, log_u, log_u_swap), (moves, swaps) = randoms, tallies
-        rungs = len(states)
+        rungs, beta, k, hastings = len(states), list(beta), -1, 0.0
         x = [states[i] for i in range(rungs)]
         log_q = [0.0 if log_reference is None else log_reference(state, bell) for state in x]
         log_w = [log_density(x[i]) - log_q[i] for i in range(rungs)]
         for t in range(len(out)):
             # 1. A Metropolis step at each temperature.
             for i in range(rungs):
-                k = t * rungs + i
+                k += 1  # the random numbers are used in order
                 if propose is None:
-                    y, hastings = noise[k], 0.0
+                    y = noise[k]
                     y += x[i]
                 else:
                     y, hastings = propose(x[i], noise[k])
@@ -113,7 +113,7 @@ def parallel_tempering(
     True
     """
     target, swap_every = Target(log_density), count("swap_every", swap_every)
-    block = swap_every * math.ceil(1000 / swap_every)
+    block = swap_every * math.ceil(BLOCK / swap_every)
     with Chains("Tempering", start, starts, n, chains, warmup, names, rng, target=target, block=block) as driver:
         rungs, reference = read_temperatures(temperatures), read_reference(log_reference)
         proposals = read_proposals(proposal, len(rungs), log_density, driver.starts)
