@@ -4,6 +4,7 @@ import math
 import numbers
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +12,10 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[np.float64]
 Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | np.random.BitGenerator | None
+
+# In bytes, or 0 if unknown. Linux and macOS promise memory that they do not have, and would kill the process mid-run.
+_KNOWN = "SC_PHYS_PAGES" in getattr(os, "sysconf_names", ())
+_MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if _KNOWN else 0
 
 
 def count(name: str, value: Any, least: int = 1) -> int:
@@ -97,12 +102,9 @@ def quantity_names(names: Iterable[str] | str | None, shape: tuple[int, ...]) ->
 def allocate(shape: tuple[int, ...]) -> Array:
     """Return an empty array for draws, refusing one that would fill over half the machine's memory."""
     size = 8 * math.prod(shape)
-    refusal = f"Draws of shape {shape} need {size / 1e9:,.1f} GB, too much memory for this machine. Ask for fewer."
-    # Linux and macOS promise memory that they do not have, and would kill the process mid-run.
-    known = "SC_PHYS_PAGES" in getattr(os, "sysconf_names", ())
-    if known and 0 < os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2 < size:
-        raise ValueError(refusal)
-    try:
-        return np.empty(shape)
-    except MemoryError:
-        raise ValueError(refusal) from None
+    if not 0 < _MEMORY / 2 < size:
+        with suppress(MemoryError):
+            return np.empty(shape)
+    raise ValueError(
+        f"Draws of shape {shape} need {size / 1e9:,.1f} GB, too much memory for this machine. Ask for fewer."
+    )

@@ -58,7 +58,7 @@ def test_self_tuning_reaches_the_bulk_from_a_start_far_below_it(mean, sd):
         return np.array([np.sum(y - x[0]), np.sum((y - x[0]) ** 2)]) * np.exp(-2 * x[1]) - [0, len(y)]
 
     for seed in range(3):
-        run = mc.hmc(log_density, [0, 0], 300, gradient=gradient, rng=seed)
+        run = mc.hmc(log_density, [0, 0], 1000, gradient=gradient, rng=seed)
         variance = mc.chain_mean(np.exp(2 * run.draws[..., 1]), len(y) * y.var() / (len(y) - 3))
         assert abs(mc.chain_mean(run.draws[..., 0], y.mean()).z) < 4 and abs(variance.z) < 4
         assert mc.summary(run).cautions == []

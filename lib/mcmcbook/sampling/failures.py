@@ -128,7 +128,7 @@ def _compiled_gradient(gradient: Callable[[Any], Any]) -> Callable[[Any], Array]
             value = np.asarray(gradient(x), dtype=np.float64)
             finite = True
             for slope in value.flat:  # quicker than any call of NumPy's
-                finite &= abs(slope) < math.inf
+                finite &= math.isfinite(slope)
             if finite:
                 return value
         except Exception:
