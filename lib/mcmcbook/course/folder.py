@@ -7,7 +7,6 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -62,7 +61,9 @@ class Assignment:
 
     def written(self, path: Path) -> str | None:
         """The digest of what was last published at this path."""
-        return self._written.get(path.relative_to(self.course).as_posix())
+        name, record = self._listing(path)
+        # Format 1 listed each student's files with the assignment's own.
+        return read_record(record).get(name) or read_record(self.records / "written.json").get(name)
 
     def edited(self, path: Path) -> bool:
         """Whether someone has changed this file since it was published."""
@@ -77,8 +78,8 @@ class Assignment:
                 print(f"{path.name} had been edited, so that version is kept as {kept}.")
             write(path, content)
         if self.written(path) != digest(content):
-            self._written[path.relative_to(self.course).as_posix()] = digest(content)
-            write_record(self.records / "written.json", self._written)
+            name, record = self._listing(path)
+            write_record(record, read_record(record) | {name: digest(content)})
 
     def keep_out_of_git(self) -> None:
         """Have git ignore the course. Where the folder has rules of its own, it holds other things too."""
@@ -88,9 +89,11 @@ class Assignment:
         if b"*" not in rules and (missing := [rule for rule in wanted if rule not in rules]):
             write(path, b"\n".join([*rules, b"# Keys, students' work and marks", *missing, b""]))
 
-    @cached_property
-    def _written(self) -> dict[str, str]:
-        return read_record(self.records / "written.json")
+    def _listing(self, path: Path) -> tuple[str, Path]:
+        """A file's name in the course, and the record of its digest. Each student has one, so that none grows long."""
+        name = path.relative_to(self.course)
+        student = name.parts[1] if name.parts[0] in ("autograded", "feedback") else ""
+        return name.as_posix(), self.records / student / "written.json"
 
 
 def files_in(folder: Path) -> dict[str, Path]:

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 from nbgrader.preprocessors import ComputeChecksums, SaveCells
-from sqlalchemy import URL
+from sqlalchemy import URL, text
 
 from mcmcbook.course.assignment.key import grade_id, marked_cells
 from mcmcbook.course.folder import Assignment
@@ -30,6 +30,8 @@ def open_gradebook(assignment: Assignment) -> Gradebook:
 def register(assignment: Assignment, key: NotebookNode) -> None:
     """Tell the database which cells the key has, and what each is worth."""
     with open_gradebook(assignment) as gradebook:
+        for table in ("grade", "comment"):  # or finding one student's means reading everyone's
+            gradebook.db.execute(text(f"CREATE INDEX IF NOT EXISTS {table}_by_notebook ON {table} (notebook_id)"))
         gradebook.update_or_create_assignment(assignment.name)
     resources = {"nbgrader": {"notebook": assignment.name, "assignment": assignment.name, "db_url": _url(assignment)}}
     try:

@@ -46,15 +46,15 @@ def is_header(titles: set[str]) -> bool:
 def members_for(name: str, number: str, members: Sequence[Member]) -> list[Member] | str:
     """The worksheet's rows that take this submission's mark, or why none does."""
     found = [member for member in members if member.number == number]
-    groups = {member.cell("group") for member in members} - {""}
+    groups = {member.group for member in members} - {""}
     if groups:
         # Older versions name a folder "Group-Student" and give it the student's number.
-        own = {member.cell("group") for member in found if name.startswith(f"{member.cell('group')}-")}
+        own = {member.group for member in found if name.startswith(f"{member.group}-")}
         alike = {group for group in groups if simplify(group) == simplify(name)}
         fitting = {group for group in alike if group.replace("_", " ") == name} or alike
         if len(fitting) > 1:
             return "its name fits more than one of the worksheet's groups"
-        return [member for member in members if member.cell("group") in fitting] or (found if own else [])
+        return [member for member in members if member.group in fitting] or (found if own else [])
     if len(found) > 1:
         return "the export lists this student twice"
     if found and not (_is_blind(name) or not found[0].name or set(words(name)) & set(words(found[0].name))):

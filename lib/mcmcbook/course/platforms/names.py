@@ -44,6 +44,10 @@ class Member:
         return " ".join(self.cells(*NAME_COLUMNS))
 
     @cached_property
+    def group(self) -> str:
+        return self.cell("group")
+
+    @cached_property
     def logins(self) -> set[str]:
         """Their student number, login and email address."""
         return {text.casefold() for cell in self.cells(*LOGIN_COLUMNS) for text in (cell, cell.partition("@")[0])}
