@@ -94,14 +94,14 @@ def test_however_it_was_saved(tmp_path, text, student, expected, saved):
     assert [row.status for row in upload.absent()] == ["no submission"] * (len(expected) - 1)
 
 
-def test_the_import_keeps_the_exports_form_and_holds_no_cell_that_could_erase_a_grade(tmp_path):
+def test_the_import_has_commas_and_decimal_points_and_holds_no_cell_that_could_erase_a_grade(tmp_path):
     text = "\ufeff" + delimited(CANVAS.replace("EX", ""), ";").replace(".00", ",00")
     rows = standing("liwei", "canvas", "13"), standing("a", "canvas", "14"), standing("b", "canvas", "11", pending=True)
     assert enter(tmp_path, text, *rows)[1].decode().splitlines() == [
-        "\ufeffStudent;ID;SIS User ID;SIS Login ID;Section;Week 1 (501)",
-        "    Points Possible;;;;;10,00",
-        "Li, Wei;13;s3;wl2@example.edu;A;7,5",
-        "'=1+1;14;s4;eq@example.edu;A;7,5",
+        "\ufeffStudent,ID,SIS User ID,SIS Login ID,Section,Week 1 (501)",
+        "    Points Possible,,,,,10.00",
+        '"Li, Wei",13,s3,wl2@example.edu,A,7.5',
+        "'=1+1,14,s4,eq@example.edu,A,7.5",
     ]
 
 

@@ -14,9 +14,9 @@ from mcmcbook.course.gradebook.feedback import as_zip, write_feedback
 from mcmcbook.course.gradebook.history import Past, read_history, write_history
 from mcmcbook.course.gradebook.marking import mark_all
 from mcmcbook.course.gradebook.receipts import collect, read_receipts, write_receipt
-from mcmcbook.course.gradebook.rows import Row, as_csv, by_exercise, by_student, flag_submissions, number
+from mcmcbook.course.gradebook.rows import Row, by_exercise, by_student, flag_submissions, number
 from mcmcbook.course.platforms.download import open_download
-from mcmcbook.course.platforms.export import SYSTEMS, Export
+from mcmcbook.course.platforms.export import SYSTEMS, Export, as_csv
 from mcmcbook.course.running import confinement
 from mcmcbook.course.running.runner import Limits
 from mcmcbook.exercises.notebooks import Exercise

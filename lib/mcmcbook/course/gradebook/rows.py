@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from mcmcbook.course.assignment.key import points
 from mcmcbook.course.gradebook.findings import Finding
 from mcmcbook.course.gradebook.receipts import Receipt
-from mcmcbook.course.platforms.export import as_text, csv_text
+from mcmcbook.course.platforms.export import as_text
 from mcmcbook.exercises.notebooks import Exercise
 
 
@@ -162,7 +162,7 @@ def by_exercise(rows: Sequence[Row], exercises: Sequence[Exercise]) -> list[list
         causes = Counter(
             cause
             for award in (award for score in scores for award in score.awards)
-            if award.finding.attempted and award.marks < award.out_of
+            if award.finding.attempted and not award.waiting and award.marks < award.out_of
             for cause in award.finding.outcome.causes
         )
         table.append(
@@ -170,7 +170,3 @@ def by_exercise(rows: Sequence[Row], exercises: Sequence[Exercise]) -> list[list
             + [*map(str, counts), as_text(" ".join(f"({count}) {cause}" for cause, count in causes.most_common(3)))]
         )
     return table
-
-
-def as_csv(table: list[list[str]]) -> bytes:
-    return csv_text(table).encode(errors="replace")

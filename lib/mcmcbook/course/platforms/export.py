@@ -26,8 +26,6 @@ class Export:
     members: list[Member]
     column: int
     out_of: float
-    delimiter: str
-    decimal_comma: bool
     bom: bool
 
     def members_for(self, name: str, lms: str, lms_id: str) -> list[Member] | str:
@@ -37,17 +35,19 @@ class Export:
         return folder.members_for(name, self.members)
 
     def to_import(self, marks: Mapping[Member, str]) -> bytes:
-        """These students' rows with these marks, and nothing else that importing could change."""
+        """These students' rows with these marks, and nothing else that importing could change.
+
+        However the export was saved, it has commas and decimal points, which both systems read by default.
+        """
         titles = self.members[0].titles
         rows = list(self.headings)
         for member in filter(marks.__contains__, self.members):
             # Canvas itself guards a name that starts with = by writing ="name".
             rows.append([cell if re.fullmatch('="[^"]*"|-', cell) else as_text(cell) for cell in member.row])
-            rows[-1][self.column] = marks[member].replace(".", "," if self.decimal_comma else ".")
+            rows[-1][self.column] = marks[member]
         kept = {*NAME_COLUMNS, *LOGIN_COLUMNS, *self.system.KEPT_COLUMNS}
         columns = [index for index, title in enumerate(titles) if title in kept or index == self.column]
-        text = csv_text([[row[index] for index in columns] for row in rows], self.delimiter.replace("\t", ","))
-        return text.encode("utf-8-sig" if self.bom else "utf-8")
+        return codecs.BOM_UTF8 * self.bom + as_csv([row[index] for index in columns] for row in rows)
 
 
 def as_text(cell: str) -> str:
@@ -55,11 +55,9 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r")) else cell
 
 
-def csv_text(rows: Iterable[Sequence[str]], delimiter: str = ",") -> str:
-    """Rows as the text of a CSV file."""
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows(rows)
-    return text.getvalue()
+def as_csv(rows: Iterable[Sequence[str]]) -> bytes:
+    csv.writer(text := io.StringIO()).writerows(rows)
+    return text.getvalue().encode(errors="replace")
 
 
 def parse_number(text: str) -> float | None:
@@ -75,7 +73,7 @@ def read_export(path: Path, wanted: str, out_of: float | None = None) -> Export:
         raise ValueError(f"{path} is over {LARGEST_EXPORT / 1e6:.0f} MB, the limit for a gradebook. Export less.")
     content = path.read_bytes()
     try:
-        delimiter, system, rows = _table(content.decode("utf-8-sig"), path)
+        system, rows = _table(content.decode("utf-8-sig"), path)
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text. Use the file as exported, or save it as CSV UTF-8.") from None
 
@@ -94,13 +92,13 @@ def read_export(path: Path, wanted: str, out_of: float | None = None) -> Export:
             maxima.update(member.cells("maximumgrade"))
         elif "pointspossible" in map(simplify, row) or (not members and parse_number(row[column])):
             maxima.add(row[column].strip())
+            row[column] = row[column].replace(",", ".")
             headings.append(row)
     if not members:
         raise ValueError(f"{path} lists no students{' with a numeric ID' * numbered}. Export it again.")
 
     maximum = _maximum(maxima - {""}, out_of, f"{path}: the maximum for {rows[0][column]!r}")
-    comma = any("," in text and parse_number(text) for text in [*maxima, *(member.row[column] for member in members)])
-    return Export(system, headings, members, column, maximum, delimiter, comma, content.startswith(codecs.BOM_UTF8))
+    return Export(system, headings, members, column, maximum, content.startswith(codecs.BOM_UTF8))
 
 
 def _maximum(texts: set[str], given: float | None, subject: str) -> float:
@@ -118,8 +116,8 @@ def _maximum(texts: set[str], given: float | None, subject: str) -> float:
     return maximum
 
 
-def _table(text: str, path: Path) -> tuple[str, ModuleType, list[list[str]]]:
-    """The delimiter under which some row is a known header, whose header it is, and the rows from there on."""
+def _table(text: str, path: Path) -> tuple[ModuleType, list[list[str]]]:
+    """The system whose header some row is, under one of the delimiters, and the rows from there on."""
     for delimiter in ",;\t":
         try:
             rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True))
@@ -129,7 +127,7 @@ def _table(text: str, path: Path) -> tuple[str, ModuleType, list[list[str]]]:
         for index, row in enumerate(rows[:20]):
             for system in SYSTEMS.values():
                 if system.is_header(set(map(simplify, row))):
-                    return delimiter, system, rows[index:]
+                    return system, rows[index:]
     raise ValueError(
         f"{path} is not a gradebook that can be read. It should be a CSV with balanced quotes and English headings: "
         "Student and ID (Canvas), Identifier and Grade (Moodle's grading worksheet), or First name and Last name "
