@@ -6,7 +6,7 @@ import subprocess
 import nbformat
 import pytest
 from nbclient import NotebookClient
-from nbgrader.converters import Autograde, GenerateAssignment, NbGraderException
+from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import PyFileConfigLoader
 
@@ -63,24 +63,17 @@ def test_plain_asserts_do_not_stop_run_all(assigned):
     assert first.startswith("Not passed yet") and second.startswith("Failed") and "tests pass" in third
 
 
-def test_nbgraders_own_command_releases_the_same_answer_cells_and_no_secret(assigned):
-    ours = nbformat.read(assigned.handout, 4)
-    config = PyFileConfigLoader(str(assigned.folder / "nbgrader_config.py")).load_config()
+@pytest.mark.parametrize("step", [GenerateAssignment, Autograde, GenerateFeedback])
+def test_nbgraders_own_steps_are_refused_before_they_touch_a_file(assigned, step):
+    def files():
+        return {path: path.read_bytes() for path in assigned.root.rglob("*") if path.is_file()}
+
+    assigned.grade({"ann.ipynb": assigned.paper().write("exP2-answer", f"open({str(assigned.root / 'ran')!r}, 'w')")})
+    before, config = files(), PyFileConfigLoader(str(assigned.folder / "nbgrader_config.py")).load_config()
     folder = CourseDirectory(root=str(assigned.folder), assignment_id="week1")
-    GenerateAssignment(coursedir=folder, config=config, force=True).start()
-    theirs = {cell.id: cell.source.strip() for cell in nbformat.read(assigned.handout, 4).cells}
-    assert all(theirs[cell.id] == cell.source for cell in ours.cells if "answer" in cell.id)
-    assert not [secret for secret in SECRETS if secret in assigned.handout.read_text()]
-
-
-def test_nbgraders_own_autograde_runs_nobodys_code(assigned):
-    (submitted := assigned.folder / "submitted/ann/week1").mkdir(parents=True)
-    paper = assigned.paper().write("exP2-answer", f"open({str(assigned.root / 'ran')!r}, 'w')")
-    (submitted / "week1.ipynb").write_bytes(bytes(paper))
-    config = PyFileConfigLoader(str(assigned.folder / "nbgrader_config.py")).load_config()
-    with pytest.raises(NbGraderException):
-        Autograde(coursedir=CourseDirectory(root=str(assigned.folder), assignment_id="week1"), config=config).start()
-    assert not (assigned.root / "ran").exists()
+    with pytest.raises(RuntimeError, match="mcmcbook grade"):
+        step(coursedir=folder, config=config, force=True).start()
+    assert files() == before
 
 
 @pytest.mark.parametrize("rules", ["", "*.tmp\n"], ids=["a folder of its own", "a folder with other files"])

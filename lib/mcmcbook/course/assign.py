@@ -7,7 +7,6 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from mcmcbook.course.assignment.handout import NBGRADER_CONFIG
 from mcmcbook.course.assignment.key import build_key, points, read_key
 from mcmcbook.course.assignment.plan import modules_for, plan
 from mcmcbook.course.assignment.tasks import changed_tasks
@@ -17,6 +16,16 @@ from mcmcbook.course.gradebook.database import register
 from mcmcbook.course.gradebook.findings import lenient_checks
 from mcmcbook.course.running.runner import Limits, Runner
 from mcmcbook.exercises.notebooks import Exercise, book_exercises, exercises_in, read_exercises
+
+_NBGRADER_CONFIG = b"""from nbconvert import Exporter
+
+# nbgrader's own steps would replace the handout, run students' code unconfined and put hidden tests in the feedback.
+class Refusal(Exporter):
+    def __init__(self, **options):
+        raise RuntimeError("This course uses `mcmcbook assign` and `mcmcbook grade` instead.")
+
+get_config().BaseConverter.exporter_class = Refusal
+"""
 
 
 def assign(assignment: Assignment, ids: Sequence[str], private: Sequence[Path] = (), hints: bool = False) -> None:
@@ -44,7 +53,7 @@ def assign(assignment: Assignment, ids: Sequence[str], private: Sequence[Path] =
     assignment.keep_out_of_git()
     register(assignment, key)
     if not (config := assignment.course / "nbgrader_config.py").exists():
-        write(config, NBGRADER_CONFIG.encode())
+        write(config, _NBGRADER_CONFIG)
     if key != stored:
         assignment.publish(assignment.key, nbformat.writes(key).encode())
     if not keep_handout:

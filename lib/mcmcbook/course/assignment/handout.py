@@ -21,19 +21,6 @@ from mcmcbook.course.assignment.key import ID_CELL, KERNEL, parse, points
 from mcmcbook.course.running.check_cell import pass_lines_to
 from mcmcbook.exercises.notebooks import exercises_in, role
 
-# The same settings for nbgrader's own commands. The key's answer cells hold their own starting code.
-NBGRADER_CONFIG = """c = get_config()
-c.ClearSolutions.code_stub = {"python": ""}
-c.ClearSolutions.text_stub = ""
-c.ClearSolutions.enforce_metadata = False
-
-
-def refuse():
-    raise RuntimeError("Autograde would run students' code unconfined. Use `mcmcbook grade`.")
-
-
-c.Autograde.sanitize_preprocessors = [refuse]
-"""
 _MARKER = re.compile(r"^[ \t]*[#=]+[ \t]*(begin|end)[ _]*(solution|hidden|mark)[^\n]*", re.IGNORECASE | re.MULTILINE)
 MARKS_LINE = "\n\n**Marks: "
 VISIBLE_PASS = "The visible tests pass."
