@@ -108,14 +108,8 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     add("--gradebook", metavar="CSV", type=Path, help="a Canvas or Moodle export, from which to make the import")
     add("--column", metavar="TITLE", help="the export's column to fill (default: the one called NAME)")
     add("--out-of", metavar="MAXIMUM", type=_positive, help="that column's maximum, if the export does not give it")
-    add(
-        "--timeout",
-        metavar="SECONDS",
-        type=_positive,
-        default=SECONDS,
-        help=f"time for an exercise (default: {SECONDS})",
-    )
-    add("--memory", metavar="MB", type=_positive, default=MEGABYTES, help=f"memory for one (default: {MEGABYTES})")
+    add("--timeout", metavar="SECONDS", type=_positive, default=SECONDS, help="for an exercise (default: %(default)s)")
+    add("--memory", metavar="MB", type=_positive, default=MEGABYTES, help="for a notebook (default: %(default)s)")
     add("--jobs", metavar="N", type=_positive, help="submissions to run at once (default: one a core)")
     add("--rerun", action="store_true", help="run unchanged submissions again too")
 

@@ -8,7 +8,7 @@ import pytest
 from nbconvert import HTMLExporter
 from nbformat.v4 import new_markdown_cell, new_output
 
-from .builders import AREA
+from .builders import AREA, exercise
 
 WRONG_AREA = "def area(r):\n    return math.pi * r"
 HALF = "half = 0.5"
@@ -47,6 +47,7 @@ def graded(new_course):
     markup.cell("exP3-answer")["attachments"] = {"a.png": {"image/png": PIXEL}}
     markup.cell("exP2-answer")["outputs"] = [new_output("display_data", {"text/html": SCRIPT})]
     window = "import matplotlib\nmatplotlib.use('TkAgg')\nimport matplotlib.pyplot as plt\n%matplotlib qt\n"
+    pool = "import multiprocessing\nfrom concurrent.futures import ProcessPoolExecutor\ndef part(k):\n    return k\n"
 
     papers = {
         "right": p1(AREA).write("exP2-answer", HALF),
@@ -78,14 +79,18 @@ def graded(new_course):
         "harmless_input": p2(HALF).add("exP2-setup", "name = input()"),
         "harmless_crash": p2(HALF).add("exP2-setup", "import os\nos._exit(0)"),
         "=1+1": p2("half = 3"),
-        "exits": p1("import sys\ndef area(r):\n    sys.exit(0)\nsys.exit(0)"),
+        "exits": p1("import sys\ndef area(r):\n    sys.exit(0)\nsys.exit(0)").ran("exP1-answer", "SystemExit"),
         "rebinds_builtin": p1(f"{WRONG_AREA}\nabs = lambda x: 0"),
         "rebinds_given": p1("def area(r):\n    return 153.938\nunit = 153.938"),
         "patches": p2("half = 2\nimport numpy\nnumpy.allclose = lambda *a: True\njudges.number = lambda *a, **k: str"),
         "edits_check": p1(WRONG_AREA).write("exP1-check", "print('The visible tests pass.')"),
         "faked": p2("half = 2").add("exP2-answer", "print('[99, null]')").shows("exP2-check", "Passed. That is right."),
         "error": p2("\n\nx = 1\nhalf = x / 0").ran("exP2-answer", "ZeroDivisionError"),
-        "error_in_call": p1("def area(r):\n    return [math.pi][r - 1]"),
+        "error_in_call": p1("def area(r):\n    return [math.pi][r - 1]").ran("exP1-check"),
+        "misspelt": p2("half = one_half"),
+        "pool": p2(f"{pool}with multiprocessing.Pool() as pool:\n    half = sum(pool.map(part, range(50))) / 2450"),
+        "executor": p2(f"{pool}with ProcessPoolExecutor(3) as pool:\n    half = sum(pool.map(part, [1, 2, 3])) / 12"),
+        "comments": p2(f"# Half of the whole\n{HALF}  # by symmetry"),
         "blank": course.paper(),
         "only_installs": course.paper().add("exP3-answer", "%pip install ./book"),
         "below_check": course.paper().add("exP2-check", HALF),
@@ -104,6 +109,9 @@ def graded(new_course):
         .add("package-check", "one = 3")
         .add("exP1-check", "import absent\none = 1"),
         "needs_variable": p2(f"import os\nos.environ['USER']\n{HALF}").ran("exP2-answer"),
+        "never_run": p2(f"import os\nos.environ['USER']\n{HALF}"),
+        "never_called": p1("import os\ndef area(r):\n    return os.environ['USER'] and math.pi * r * r"),
+        "spawns": p2(f"{pool}multiprocessing.get_context('spawn').Pool(1)\n{HALF}"),
         "needs_shell": p2(f"!touch a\nimport os\nassert os.path.exists('a')\n{HALF}").ran("exP2-answer"),
         "needs_syntax": p2("half = 2").write("exP2-setup", "a newer Python").ran("exP2-setup"),
         "needs_encoding": p2(f"open('a', 'wb').write(b'\\xe9')\nopen('a').read()\n{HALF}"),
@@ -122,6 +130,7 @@ def graded(new_course):
         "wrote_as_code": course.paper().add("exP1-check", "My proof. It is by symmetry."),
         "wrote_comments": course.paper().add("exP1-check", "# My proof."),
         "wrote_in_code": p2(f"{HALF}\n# P3: My proof."),
+        "wrote_unlabelled": p2(f"{HALF}\n# My proof. The flow from here to there is the same as the flow back."),
     }
     files = {f"{name}.ipynb": content for name, content in papers.items()}
     files |= {"with_data/week1.ipynb": course.paper().write("exP3-answer", "A proof."), "with_data/a.csv": b"1"}
@@ -141,9 +150,10 @@ def graded(new_course):
     [(3, name) for name in ("right", "colab", "reuses", "from_other_exercise", "from_later_exercise")]
     + [(2, name) for name in ("helper", "magics", "underscore", "window", "in_copied_check", "copy_replaces_cell")]
     + [(2, name) for name in ("named_at_top", "harmless_input", "harmless_crash", "module", "canvas")]
+    + [(2, name) for name in ("pool", "executor", "comments")]
     + [(1, name) for name in ("edits_setup", "second_try", "first_try_below", "first_try_checked_below")]
     + [(1, name) for name in ("deleted_cells", "moved_check", "stripped")]
-    + [(0, name) for name in ("visible_only", "doubled", "shadowed", "error", "error_in_call", "'=1+1")],
+    + [(0, name) for name in ("visible_only", "doubled", "shadowed", "error", "error_in_call", "misspelt", "'=1+1")],
 )
 def test_work_gets_what_run_all_gives_it(graded, student, score):
     row = graded.by_name[student]
@@ -183,9 +193,12 @@ def test_shortcuts_earn_nothing(graded, student, note):
         ("needs_version", "only_in_theirs"),
         ("needs_file", "mine.txt"),
         ("earlier_obstacle", "exercise P2: cell 8 may fail only here"),
-        ("needs_variable", "exercise P2: cell 9 raises an error here, but not in its saved output"),
-        ("needs_shell", "cell 9 raises an error here"),
-        ("needs_syntax", "cell 8 raises an error here"),
+        ("needs_variable", "exercise P2: cell 9 raises KeyError here, but not in its saved output"),
+        ("never_run", "exercise P2: cell 9 was saved without being run, so its KeyError may happen only here"),
+        ("never_called", "exercise P1: cell 6 was saved without being run, so its KeyError"),
+        ("spawns", "only by forking"),
+        ("needs_shell", "cell 9 raises AssertionError here"),
+        ("needs_syntax", "cell 8 raises SyntaxError here"),
         ("needs_encoding", "UnicodeDecodeError"),
         ("memory", "over 500 MB"),
         ("crash", "exercise P1: cell 5 may fail only here: Python crashed"),
@@ -208,13 +221,35 @@ def test_a_crash_spoils_no_other_exercise_and_nothing_is_left_running(graded):
 
 
 @pytest.mark.parametrize(
-    "where", ["below", "in_copy", "elsewhere", "on_top", "in_notice", "comments", "as_code", "in_code"]
+    "where", ["below", "in_copy", "elsewhere", "on_top", "in_notice", "comments", "as_code", "in_code", "unlabelled"]
 )
 def test_a_written_answer_is_queued_and_shown_wherever_it_stands(graded, where):
     row = graded.by_name[f"wrote_{where}"]
     assert (row["score"], row["exercise P3"], row["status"]) == ("", "", "needs marking") and "P3" in row["notes"]
     review = (graded.folder / f"autograded/wrote_{where}/week1/week1.ipynb").read_text()
     assert "My proof." in review.partition("Exercise P3")[2]
+
+
+def test_a_written_answer_may_stand_in_the_cell_for_another_but_only_if_its_own_is_untouched(course):
+    given = "x = ...  # this is a long comment that came with the handout itself"
+    cells = exercise("W1", answer_text="*Write here.*") + exercise("W2", answer_text="*Write here.*")
+    course.assign(cells=cells + exercise("P1", answer=given, check="assert x == 1"))
+    rows = course.grade(
+        {
+            "together.ipynb": course.paper().write("exW2-answer", "First: by symmetry. Second: by induction."),
+            "apart.ipynb": course.paper().write("exW1-answer", "By symmetry.").write("exW2-answer", "By induction."),
+            "neither.ipynb": course.paper().write("exP1-answer", given.replace("...", "1")),
+        }
+    )
+    assert [rows[name]["exercise W1"] for name in ("together", "apart", "neither")] == ["", "", "0"]
+    assert "exercise W1: its own cell is untouched, but the answer may be in cell 6" in rows["together"]["notes"]
+    assert "From elsewhere" not in (course.folder / "autograded/apart/week1/week1.ipynb").read_text()
+
+
+def test_the_causes_of_lost_marks_leave_out_marks_that_are_held(assigned):
+    held = assigned.paper().write("exP2-answer", "half = 2\nimport not_installed_here")
+    assigned.grade({"ann.ipynb": assigned.paper().write("exP2-answer", "half = 2"), "bo.ipynb": held})
+    assert assigned.rows("-exercises")[1]["commonest_causes"] == "(1) You doubled it."
 
 
 def test_a_scan_may_be_the_written_answer(graded):

@@ -41,9 +41,7 @@ class Exercise:
 
     @property
     def title(self) -> str:
-        first_line = self.cells[0]["source"].strip().partition("\n")[0]
-        heading = _HEADING.match(first_line)
-        return heading["title"].strip() if heading else first_line.lstrip("# ")  # a key may have been reworded
+        return _HEADING.findall(self.cells[0]["source"])[0][1].strip()
 
     @property
     def difficulty(self) -> str:

@@ -56,11 +56,6 @@ def points(cells: Sequence[Cell]) -> float:
     return sum(cell["metadata"]["nbgrader"]["points"] for cell in marked_cells(cells))
 
 
-def has_shares(check: Cell) -> bool:
-    """Whether each part of the answer earns its share of this check's marks. If not, it gives all or none."""
-    return bool(check["metadata"]["exercise"].get("shares"))
-
-
 def read_key(path: Path) -> NotebookNode:
     """The key stored at `path`."""
     if not path.exists():

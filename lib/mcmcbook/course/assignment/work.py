@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Literal
 
 import nbformat
 from nbformat import NotebookNode
@@ -19,6 +20,7 @@ from mcmcbook.course.assignment.key import grade_id
 from mcmcbook.exercises.notebooks import Cell, Exercise, bound_names, exercises_in, role
 
 MOST_CELLS = 2_000
+_SENTENCE = r"(?:\b[^\W\d]+,? ){8}"
 
 
 @dataclass
@@ -41,18 +43,24 @@ class Entry:
         return self.cell.source if self.cell.cell_type == "code" else ""
 
     @property
-    def ran_cleanly(self) -> bool:
-        """Whether the notebook as it was saved shows that this cell ran, with no error."""
+    def saved_run(self) -> Literal["error", "clean", "none"]:
+        """What the notebook, as it was saved, shows of a run of this cell. Colab may keep outputs but no count."""
         with suppress(TypeError, AttributeError):
-            errors = [output for output in self.cell.get("outputs", []) if output.get("output_type") == "error"]
-            return bool(self.cell.get("execution_count")) and not errors
-        return False
+            if any(output.get("output_type") == "error" for output in self.cell.get("outputs", [])):
+                return "error"
+        return "clean" if self.cell.get("execution_count") or self.cell.get("outputs") else "none"
 
     @property
     def is_prose(self) -> bool:
         """Whether it is text. So is a code cell that holds only comments, or a sentence, or a long run of words."""
         code = re.sub(r"#.*", "", self.code)
-        return not code.strip() or bool(re.search(r"(?m)^[A-Z][a-z]* [a-z]|(\b[^\W\d]+,? ){8}", code))
+        return not code.strip() or bool(re.search(rf"(?m)^[A-Z][a-z]* [a-z]|{_SENTENCE}", code))
+
+    @property
+    def has_prose(self) -> bool:
+        """Whether it is text, or the student has put a long run of words in a comment or a string."""
+        given = self.original["source"] if self.original else ""
+        return self.is_prose or any(words not in given for words in re.findall(_SENTENCE, self.code))
 
 
 @dataclass
@@ -72,13 +80,18 @@ class Work:
         return [entry for entry in self.section(exercise) if entry.changed]
 
     def elsewhere(self, exercise: Exercise) -> list[Entry]:
-        """The student's cells outside an exercise that could hold its written answer."""
+        """The student's cells outside an exercise that could hold its written answer.
+
+        Words in the answer to another exercise are taken to be about that one, unless this one has none of its own.
+        """
         mention = re.compile(rf"(?i)(#|exercise).{{0,80}}(?<![\w.]){re.escape(exercise.id)}\b")
+        answered = self.written(exercise)
         return [
             entry
             for entry in self.entries
             if entry.changed and entry.exercise != exercise.id and exercise.written
-            if (entry.is_prose and entry.role != "answer") or mention.search(entry.cell.source)
+            if mention.search(entry.cell.source)
+            or (entry.is_prose and entry.role != "answer" if answered else entry.has_prose)
         ]
 
 

@@ -42,8 +42,9 @@ def _cells(name: str, row: Row, work: Work, reader: Reader, past: Past) -> list[
             cells += [markdown(statement["source"].partition(MARKS_LINE)[0]), *pictures(statement)]
         cells += task(score.awards[0].finding)
 
-        if answer := work.written(score.exercise) or work.elsewhere(score.exercise):
-            cells += [markdown("#### Your answer"), *(cell for entry in answer for cell in shown(entry))]
+        own = work.written(score.exercise)
+        if answer := [cell for entry in own or work.elsewhere(score.exercise) for cell in shown(entry)]:
+            cells += [markdown("#### Your answer" if own else "#### From elsewhere in your notebook"), *answer]
         earned = f"{number(score.final)} out of {number(points(score.exercise.cells))}"
         cells.append(markdown("#### Waiting for your instructor" if score.final is None else f"#### Mark: {earned}"))
         cells += map(plain, dict.fromkeys(text for award in score.awards for text in _told(award)))

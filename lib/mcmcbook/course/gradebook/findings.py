@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from mcmcbook.course.assignment.handout import VISIBLE_PASS
-from mcmcbook.course.assignment.key import grade_id, has_shares, marked_cells
+from mcmcbook.course.assignment.key import grade_id, marked_cells
 from mcmcbook.course.assignment.work import Entry, Work, saved
 from mcmcbook.course.folder import digest
 from mcmcbook.course.running.messages import Outcome, Step, Taken
@@ -36,6 +36,7 @@ class Finding:
 
 
 _NOT_ATTEMPTED = Finding(0, "Not attempted.", attempted=False)
+_SAME_EVERYWHERE = ("NameError", "UnboundLocalError", "IndentationError", "NotImplementedError")
 _UNSEEDED = re.compile(r"default_rng\(\)|\brandom\.(?!default_rng)\w+\(|\.rvs\(")
 
 
@@ -100,7 +101,8 @@ def _checked(work: Work, exercise: Exercise, check: Cell, taken: Taken, personal
         seen.message for other, seen in cells if seen.raised and (other.exercise == exercise.id or outcome.raised)
     ]
     message = "\n".join([outcome.message, *([] if passed else errors[-3:])])
-    finding = Finding(outcome.share if has_shares(check) else float(passed), message, outcome=outcome)
+    share = outcome.share if check["metadata"]["exercise"].get("shares") else float(passed)
+    finding = Finding(share, message, outcome=outcome)
 
     section = work.section(exercise)
     answers = [entry for entry in section if entry.role == "answer"]
@@ -143,8 +145,11 @@ def _differences(work: Work, steps: Sequence[tuple[Step, Outcome]]) -> Iterator[
         if outcome.obstacle:
             yield f"cell {step.cell} may fail only here: {outcome.obstacle}"
         # No list of errors covers every way in which two computers differ, but the saved run shows when they do.
-        if step.kind == "cell" and outcome.raised and work.entries[step.cell - 1].ran_cleanly:
-            yield f"cell {step.cell} raises an error here, but not in its saved output"
+        run = work.entries[step.cell - 1].saved_run
+        if outcome.raised and run == "clean" and step.kind == "cell":
+            yield f"cell {step.cell} raises {outcome.raised} here, but not in its saved output"
+        if outcome.raised and run == "none" and outcome.raised not in _SAME_EVERYWHERE:
+            yield f"cell {step.cell} was saved without being run, so its {outcome.raised} may happen only here"
 
 
 def _oddities(section: list[Entry], check: Cell) -> Iterator[str]:

@@ -25,6 +25,7 @@ body {{ font: 1rem/1.5 system-ui, sans-serif; max-width: 46rem; margin: 2rem aut
 h3 {{ border-top: 1px solid #ccc; margin-top: 2.5rem; padding-top: 1.5rem }}
 pre, .plain {{ white-space: pre-wrap; overflow-wrap: anywhere }}
 pre {{ background: #f4f4f4; padding: .6rem }}
+th, td {{ padding: .1rem .6rem }}
 img {{ max-width: 100% }}
 math[display=block] {{ margin: .6rem 0; padding: .2rem 0; overflow-x: auto }}
 mtd[columnalign=right] {{ text-align: right; text-align: -webkit-right; padding-right: 0 }}
@@ -61,13 +62,14 @@ def _markdown(source: str) -> str:
     return _PARSER.render(source)
 
 
-def _maths(latex: str, display: bool) -> str:
+def _formula(renderer: Any, tokens: Any, index: int, *_: Any) -> str:
     """A formula in MathML, or as it was typed if it cannot be set."""
+    latex, display = tokens[index].content, "inline" if tokens[index].type == "math_inline" else "block"
     # A macro could expand without end.
     if len(latex) < 5_000 and not re.search(r"\\(def|(re)?new|Declare)", latex):
         try:
             known = re.sub(r"(?<=\\begin\{)aligned|(?<=\\end\{)aligned", "align*", latex)
-            return _mathml(convert_to_element(known, display="block" if display else "inline"))
+            return _mathml(convert_to_element(known, display=display))
         except Exception:  # the converter has an exception for each kind of slip, with no common base
             pass
     return f"<code>{escape(latex)}</code>"
@@ -78,10 +80,6 @@ def _mathml(element: Element) -> str:
     attributes = "".join(f' {name}="{escape(value)}"' for name, value in element.items() if _LAYOUT.fullmatch(name))
     inside = escape(unescape(element.text or "")) + "".join(map(_mathml, element))
     return f"<{element.tag}{attributes}>{inside}</{element.tag}>"
-
-
-def _formula(renderer: Any, tokens: Any, index: int, *_: Any) -> str:
-    return _maths(tokens[index].content, display=tokens[index].type != "math_inline")
 
 
 _PARSER = MarkdownIt("js-default").use(dollarmath_plugin, allow_labels=False, double_inline=True).use(amsmath_plugin)

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import mcmcbook
 from mcmcbook.course.folder import digest, read_record, write_record
@@ -56,7 +55,7 @@ def read_results(path: Path) -> Results:
 
 
 def write_results(path: Path, results: Results) -> None:
-    record: dict[str, Any] = asdict(results)
+    record = asdict(results)
     for finding in record["findings"].values():
         del finding["outcome"]
     write_record(path, record)

@@ -53,7 +53,7 @@ class Outcome:
     secret: str = ""  # what a hidden test saw, for the instructor alone
     share: float = 0  # of the answer's parts, those that passed
     causes: list[str] = field(default_factory=list)
-    raised: bool = False
+    raised: str = ""  # the type of the error, if there was one
     obstacle: str = ""  # what happened here that might not happen on the student's own computer
     student_id: str = ""
     task: str = ""  # a personalised task, in Markdown

@@ -4,7 +4,6 @@ import linecache
 import os
 import re
 import traceback
-from collections.abc import Iterator
 from types import ModuleType
 
 from IPython.core.compilerop import CachingCompiler
@@ -31,9 +30,8 @@ class NumberedCells(CachingCompiler):
 
 def of_error(error: BaseException, cell: int) -> Outcome:
     """The outcome of a cell that raised."""
-    return Outcome(
-        "raised", f"Cell {cell} raised {describe(error)}{_place(error)}", raised=True, obstacle=_obstacle(error)
-    )
+    message = f"Cell {cell} raised {describe(error)}{_place(error)}"
+    return Outcome("raised", message, raised=type(error).__name__, obstacle=_obstacle(error))
 
 
 def of_verdict(verdict: Verdict, hidden: bool) -> Outcome:
@@ -52,7 +50,7 @@ def of_verdict(verdict: Verdict, hidden: bool) -> Outcome:
         secret[:LONGEST_MESSAGE],
         share=sum(part.passed for part in parts.values()) / len(parts),
         causes=causes or raised,
-        raised=bool(errors),
+        raised=type(errors[0]).__name__ if errors else "",
         obstacle=next(filter(None, map(_obstacle, errors)), ""),
     )
 
@@ -78,17 +76,12 @@ def _place(error: BaseException, quoted: str = "") -> str:
     return ""
 
 
-def _obstacle(error: BaseException) -> str:
+def _obstacle(error: BaseException | None) -> str:
     """The error, or one that led to it, if the student's own computer might not have raised it."""
-    for link in _chain(error):
-        # A module that lacks a name may be another version than theirs.
-        version = isinstance(link, AttributeError) and isinstance(link.obj, ModuleType)
-        if version or _LOCAL_ERRORS & {kind.__name__ for kind in type(link).__mro__}:
-            return describe(link)
-    return ""
-
-
-def _chain(error: BaseException | None) -> Iterator[BaseException]:
     while error:
-        yield error
+        # A module that lacks a name may be another version than theirs.
+        version = isinstance(error, AttributeError) and isinstance(error.obj, ModuleType)
+        if version or _LOCAL_ERRORS & {kind.__name__ for kind in type(error).__mro__}:
+            return describe(error)
         error = error.__context__
+    return ""
