@@ -6,7 +6,7 @@ from numbers import Number
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy import float64, ndarray
+from numpy import float64, int64, ndarray
 
 from mcmcbook.arguments import Array
 
@@ -89,8 +89,8 @@ def read(
 
     The log of a density may also be -inf, but not True or False. If `pointwise`, x has a point for each value.
     """
-    if type(value) in (float, float64, int) and not shape and (value < inf if log else isfinite(value)):
-        return value if type(value) is int and not log else float(value)
+    if type(value) in (float, float64, int, int64) and not shape and (value < inf if log else isfinite(value)):
+        return float(value) if log or isinstance(value, float) else int(value)
     try:
         array = np.asarray(value)
     except ValueError:  # parts of different lengths

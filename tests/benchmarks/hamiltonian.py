@@ -24,6 +24,22 @@ def ours_compiled(target, chains, n):
     return lambda seed: mc.hmc(log_density, start, n, chains=chains, rng=seed, **fixed).draws
 
 
+def own_calls(target, trajectories):
+    """Just the compiled density and gradient, called as often as HMC calls them."""
+    from numba import njit
+
+    log_density, gradient = njit(target.build(np)), njit(target.gradient)
+
+    @njit
+    def calls(x):
+        for _ in range(trajectories):
+            for _ in range(STEPS):
+                x[0] += 1e-12 * gradient(x)[-1]  # so that the compiler can drop no call
+            x[0] += 1e-12 * log_density(x)
+
+    return lambda seed: calls(np.full(target.d, START))
+
+
 def blackjax_compiled(target, chains, n):
     """Its trajectories are all of our average length, which is the quickest form for it."""
     import blackjax
@@ -93,13 +109,13 @@ LIBRARIES = {"mcmcbook": ours, "PyMC": with_pymc, "BlackJAX": with_blackjax}
 
 def hmc_warm():
     by_loop = replace(SMOOTH_TARGETS["eight schools"], gradient=schools_gradient_by_loop)
-    heading("Target", "Chains × trajectories", "mcmcbook (ms)", "BlackJAX (ms)", "Peer / ours")
+    heading("Target", "Chains × trajectories", "Own calls (ms)", "mcmcbook (ms)", "BlackJAX (ms)", "Peer / ours")
     for name, target in {"eight schools, gradient as a loop": by_loop, **SMOOTH_TARGETS}.items():
         for chains, n in [(4, 1000), (1, 20_000)]:
-            contenders = {"ours": ours_compiled(target, chains, n), "peer": blackjax_compiled(target, chains, n)}
-            times, draws = race(contenders, rounds=3)
-            require_agreement(*draws)
-            row(name, f"{chains} × {n:,}", *map(ms, times), f"{times[1] / times[0]:.1f}")
+            ours, peer = ours_compiled(target, chains, n), blackjax_compiled(target, chains, n)
+            times, draws = race({"floor": own_calls(target, chains * n), "ours": ours, "peer": peer}, rounds=5)
+            require_agreement(*draws[1:])
+            row(name, f"{chains} × {n:,}", *map(ms, times), f"{times[2] / times[1]:.1f}")
 
 
 def hmc_cold():

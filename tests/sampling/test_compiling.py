@@ -28,6 +28,15 @@ def test_a_matrix_of_step_sizes_gives_the_same_compiled_chain():
     np.testing.assert_allclose(plain, compiled, atol=1e-9)
 
 
+@pytest.mark.parametrize("sampler", ["metropolis", "hmc", "parallel_tempering"])
+def test_a_compiled_density_gets_contiguous_points(sampler):
+    """On any other kind, numba's matrix products are slow, and it warns."""
+    log_density = numba.njit(lambda x: -(x * x).sum() / 2)
+    options = {"gradient": numba.njit(lambda x: -x)} if sampler == "hmc" else {}
+    getattr(mc, sampler)(log_density, [0, 0], 100, warmup=200, rng=1, **options)
+    assert {point.layout for (point,) in log_density.signatures} == {"C"}
+
+
 @pytest.mark.parametrize("sampler", ["metropolis", "hmc"])
 def test_a_compiled_run_frees_the_arrays_that_it_borrows(sampler):
     log_density, gradient = numba.njit(lambda x: -(x * x).sum() / 2), numba.njit(lambda x: -x)

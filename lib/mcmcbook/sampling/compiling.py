@@ -95,12 +95,11 @@ def _assign(target: Array, source: Array) -> None:
 
 
 def _add_product(total: Array, factor: Array, vector: Array) -> None:
-    for i in range(len(total)):
-        if factor.ndim == 1:
+    if factor.ndim == 1:
+        for i in range(len(total)):
             total[i] += factor[i] * vector[i]
-        else:
-            for j in range(len(vector)):
-                total[i] += factor[i, j] * vector[j]
+    else:
+        total += factor.dot(np.ascontiguousarray(vector))
 
 
 def _squared_distance(x: Array, centre: Array, unit: Array) -> float:

@@ -47,6 +47,7 @@ def gibbs(
         coordinates are a list of positions or names, or a slice, and the function returns a value for each. A
         bare function after a pair draws the next coordinate. A whole-number coordinate is stored as a float, so use
         `int(x[i])` to index with it. Test that the conditionals belong to your model with `check_posterior`.
+        The loop is never compiled: for that, give `run_chain` the whole sweep as one `numba.njit` function.
     start, n, chains, warmup, starts, names, rng
         As for `metropolis`. One draw is kept after each sweep through all the conditionals.
 

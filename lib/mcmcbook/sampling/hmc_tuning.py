@@ -35,10 +35,11 @@ class ScaledWalk(Proposal):
     """Random-walk steps that suit a target of these scales."""
 
     def __init__(self, scales: Array) -> None:
-        self.matrix = BEST_SCALE / math.sqrt(len(scales)) * _as_matrix(scales)
+        self.scales = BEST_SCALE / math.sqrt(len(scales)) * scales
 
     def noise(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
-        return (rng.standard_normal((shape[0], len(self.matrix))) @ self.matrix.T).reshape(shape)
+        z = rng.standard_normal((shape[0], len(self.scales)))
+        return (z * self.scales if self.scales.ndim == 1 else z @ self.scales.T).reshape(shape)
 
 
 def climb(log_density: LogDensity, gradient: Callable[[Array], Array], x: Array) -> Array:
@@ -100,17 +101,18 @@ def _refit(scales: Array, positions: Array, slopes: Array) -> Array:
     if constant.any():  # a constant gradient gives no such clue, and the spread must serve
         return np.where(constant, x.std(axis=0), np.sqrt(x.std(axis=0) / g.std(axis=0)))
     # Working in the old scales keeps the matrices well conditioned, however narrow a ridge is.
-    old = _as_matrix(scales) if scales.ndim == 2 else np.eye(d)
-    x, g = np.linalg.solve(old, x.T).T, g @ old
+    if scales.ndim == 2:
+        x, g = np.linalg.solve(scales, x.T).T, g @ scales
     each = np.sqrt(x.std(axis=0) / g.std(axis=0))
+    rescaled = scales * each if scales.ndim == 2 else each
     if len(x) > 2 * d + 10:
         # The covariance C for which C cov(g) C = cov(x). Only its directions that are far from 1 are trusted.
         a, b = (z.T @ z / np.vdot(z, z) + 1e-10 * np.eye(d) for z in (x / each, g * each))
         root, inverse_root = _power(b, 0.5), _power(b, -0.5)
         values, vectors = np.linalg.eigh(inverse_root @ _power(root @ a @ root, 0.5) @ inverse_root)
         if (far := (values < 0.5) | (values > 2)).any():
-            return (old * each) @ (vectors * np.where(far, np.abs(values), 1) ** 0.5) @ vectors.T
-    return old * each if scales.ndim == 2 else each
+            return _as_matrix(rescaled) @ (vectors * np.where(far, np.abs(values), 1) ** 0.5) @ vectors.T
+    return rescaled
 
 
 def _as_matrix(scales: Array) -> Array:

@@ -23,16 +23,16 @@ from mcmcbook.user_code import LogDensity
 def metropolis_steps(log_density: LogDensity, propose: Propose) -> Callable[..., Any]:
     """The algorithm. Its random numbers are drawn beforehand, which is far quicker than one at a time."""
 
-    def steps(x: Any, noises: Any, log_q: Any, log_us: Any, out: Any, outcomes: Any) -> None:
-        log_p_x, hastings, last = log_density(x), 0.0, -1
-        for t, noise, log_u in zip(range(len(out)), borrowed(noises), log_us):  # noqa: B905 (numba has no strict zip)
+    def steps(x: Any, noise: Any, log_q: Any, log_uniforms: Any, out: Any, outcomes: Any) -> None:
+        noise, log_p_x, hastings, last = borrowed(noise), log_density(x), 0.0, -1
+        for t, log_u in enumerate(log_uniforms):
             # 1. Propose y. The Hastings term is log q(x | y) - log q(y | x).
             if propose is not None:
-                y, hastings = propose(x, noise)
+                y, hastings = propose(x, noise[t])
             elif log_q is not None:  # an independent draw, whose log q is known, as is that of the last accepted
-                y, hastings = noise, log_q[last] - log_q[t]
+                y, hastings = noise[t], log_q[last] - log_q[t]
             else:  # a random walk
-                y = noise
+                y = noise[t]
                 y += x
             # 2. Accept with probability min(1, p(y) q(x | y) / (p(x) q(y | x))).
             log_p_y = log_density(y)
