@@ -47,3 +47,9 @@ def test_a_compiled_run_frees_the_arrays_that_it_borrows(sampler):
     left, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert left < size / 10
+
+
+def test_a_compiled_gradient_that_is_sometimes_too_short_is_reported():
+    log_density, gradient = numba.njit(lambda x: -(x * x).sum() / 2), numba.njit(lambda x: -x if x[0] < 1 else -x[:1])
+    with pytest.raises(ValueError, match="gradient returned 1 value at x"):
+        mc.hmc(log_density, [0, 0], 100, gradient=gradient, step_size=0.3, warmup=0, rng=1)

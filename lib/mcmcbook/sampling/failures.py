@@ -126,10 +126,10 @@ def _compiled_gradient(gradient: Callable[[Any], Any]) -> Callable[[Any], Array]
     def call(x: Point) -> Array:
         try:
             value = np.asarray(gradient(x), dtype=np.float64)
-            finite = True
+            sound = value.size == np.asarray(x).size  # compiled loops do not check their indices
             for slope in value.flat:  # quicker than any call of NumPy's
-                finite &= math.isfinite(slope)
-            if finite:
+                sound &= math.isfinite(slope)
+            if sound:
                 return value
         except Exception:
             pass
