@@ -125,11 +125,8 @@ def _checked(work: Work, exercise: Exercise, check: Cell, taken: Taken, personal
     if personal.task and tasks and not any(text in personal.task for text in tasks):
         return finding.hold("the task saved in the notebook is not the one that its ID gives here")
     # A plainly wrong answer is wrong wherever it stands. But the check may have missed it, or met it on a bad day.
-    unsure = (
-        outcome.raised
-        or outcome.status == "not attempted"
-        or any(_UNSEEDED.search(e.code) for e in work.entries if e.changed)
-    )
+    unseeded = any(_UNSEEDED.search(entry.code) for entry in work.entries if entry.changed)
+    unsure = outcome.raised or outcome.status == "not attempted" or unseeded
     oddity = next(_oddities(section, check), "")
     return replace(finding, note=oddity, held=bool(oddity and unsure))
 

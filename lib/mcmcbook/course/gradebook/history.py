@@ -19,10 +19,8 @@ class Past:
     def update(self, row: Row) -> list[str]:
         """Take a row's marks, and return a line for each final one that is now another, or is no longer final."""
         before, self.marks = self.marks, row.marks
-        changed = {
-            column: now or "empty" for column, now in self.marks.items() if before.get(column, "") not in ("", now)
-        }
-        return [f"{row.folder}: {column} from {before[column]} to {now}" for column, now in changed.items()]
+        changed = [column for column, now in self.marks.items() if before.get(column, "") not in ("", now)]
+        return [f"{row.folder}: {name} from {before[name]} to {self.marks[name] or 'empty'}" for name in changed]
 
 
 def read_history(assignment: Assignment) -> dict[str, Past]:

@@ -34,11 +34,8 @@ class Results:
         """The findings, to compare with newer ones. The same files are the same work, however the key divides them."""
         if (self.notebook, self.files or now.files) != (now.notebook, now.files):
             return self.findings
-        return {
-            name: replace(self.findings[name], work=new.work)
-            for name, new in now.findings.items()
-            if name in self.findings
-        }
+        shared = self.findings.keys() & now.findings.keys()
+        return {name: replace(self.findings[name], work=now.findings[name].work) for name in shared}
 
 
 def read_results(path: Path) -> Results:
@@ -75,6 +72,5 @@ def installation(course: Path) -> str:
         if not installed and not any(map(folder.is_relative_to, python)):
             editable |= {*folder.glob("*.py"), *(path.parent for path in folder.glob("*/__init__.py"))}
     files = [file for path in editable for file in (path.rglob("*.py") if path.is_dir() else [path])]
-    return digest(
-        json.dumps([sys.version, sorted(versions), sorted(digest(file.read_bytes()) for file in files)]).encode()
-    )
+    code = sorted(digest(file.read_bytes()) for file in files)
+    return digest(json.dumps([sys.version, sorted(versions), code]).encode())

@@ -21,6 +21,7 @@ from mcmcbook.course.platforms.names import Label, Member
 
 MOST_FILES = 10_000
 LARGEST_DOWNLOAD = 500_000_000
+_CLUTTER = re.compile(r"\.|(__MACOSX|__pycache__|Thumbs\.db|desktop\.ini)$")
 
 # Each attempt has a name of its own in these, and would be taken for another student.
 _UNSUPPORTED = {
@@ -57,7 +58,7 @@ def open_download(path: Path, assignment: Assignment, members: Sequence[Member] 
                 f"{path} is too large: the limits are {MOST_FILES:,} files and {LARGEST_DOWNLOAD / 1e6:.0f} MB "
                 "unpacked. Grade it in parts, or put just the notebooks in a folder."
             )
-        files = [file for file in files if not _is_clutter(file)]
+        files = [file for file in files if not any(map(_CLUTTER.match, file.parts))]
         for system, pattern in _UNSUPPORTED.items():
             if any(pattern.match(part) for file in files for part in file.parts):
                 raise ValueError(
@@ -101,12 +102,6 @@ def _folder_files(root: Path, assignment: Assignment) -> list[File]:
 def _parts(name: str) -> tuple[str, ...]:
     # macOS stores an accent apart from its letter.
     return tuple(part for part in re.split(r"[/\\]", unicodedata.normalize("NFC", name)) if part.strip(". "))
-
-
-def _is_clutter(file: File) -> bool:
-    return any(
-        part.startswith(".") or part in ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini") for part in file.parts
-    )
 
 
 def _parcels(files: list[File], assignment: str, members: Sequence[Member]) -> list[Parcel]:
