@@ -39,7 +39,7 @@ def test_every_interface_is_read_alike(law, shape, space, mean):
         assert abs(mc.iid_mean(column, exact).z) < 4
     if read.separable and space == "continuous":
         assert read.quantile([0.1, 0.2]).shape == (2, *shape)
-        assert read.cdf(read.quantile(0.1, upper=True)) == pytest.approx(0.9)
+        assert read.cdf(read.quantile(0.9)) == pytest.approx(0.9)
 
 
 def test_log_densities_match_scipy():

@@ -53,10 +53,9 @@ class Distribution:
         """Each coordinate's probability of x or less."""
         return self.law.cdf(x)
 
-    def quantile(self, p: ArrayLike, *, upper: bool = False) -> Array:
-        """Each coordinate's value with probability p below it, or above it if `upper`: np.shape(p) + shape of them."""
-        frozen, new = ("isf", "iccdf") if upper else ("ppf", "icdf")
-        inverse = getattr(self.law, frozen if hasattr(self.law, frozen) else new)
+    def quantile(self, p: ArrayLike) -> Array:
+        """Each coordinate's value with probability p below it: np.shape(p) + shape of them."""
+        inverse = self.law.ppf if hasattr(self.law, "ppf") else self.law.icdf
         return inverse(np.multiply.outer(p, np.ones(self.shape or 1))).reshape(np.shape(p) + self.shape)
 
 
