@@ -110,15 +110,16 @@ def _judge(experiment: Experiment, names: Sequence[str] | None) -> Verdict:
     quantities = Quantities.of_draws(with_misfits(ends[:1], summaries)[0], labels, blocks=2)
     fit, group = Fit(quantities), 2 if d < 4 else 8  # a group counts as one: larger ones cost less, and show less
 
-    def add_batch(steps: int) -> None:
-        states = quantities.measure(with_misfits(*experiment.run(BATCH, steps)))
-        first, last = states.reshape(2, BATCH // group, group, -1)
+    def add(chains: int, steps: int) -> None:
+        states = quantities.measure(with_misfits(*experiment.run(chains, steps)))
+        first, last = states.reshape(2, chains // group, group, -1)
         fit.add(last, first)
 
     # A gross fault shows at first glance, which spares the long chains. All looks share one tally, and so one bound.
-    add_batch(SHORTEST)
-    if not (verdict := fit.verdict()):
-        return _explain(verdict, experiment.chains(truths, truths, LONG_STEPS // 5), quantities.cells[:d])
+    while fit.units * group < BATCH:
+        add(BATCH // 2, SHORTEST)
+        if not (verdict := fit.verdict()):
+            return _explain(verdict, experiment.chains(truths, truths, LONG_STEPS // 10), quantities.cells[:d])
     paths = experiment.chains(truths, truths, LONG_STEPS)
     for j, cells in enumerate(quantities.cells[:d]):
         if not np.diff(paths[..., j]).any() and not _settled_by_the_data(experiment, j, cells):
@@ -131,7 +132,7 @@ def _judge(experiment: Experiment, names: Sequence[str] | None) -> Verdict:
     planned = before + min(CHAINS, 10 * CHAINS // steps) // group
     with Progress("Checking the posterior", planned - fit.units) as progress:
         while fit.wants_more(planned):
-            add_batch(steps)
+            add(BATCH, steps)
             progress.add(BATCH // group, SPEED_HINT if fit.units < planned else "(taking a closer look)")
 
     if not (verdict := fit.verdict()):
