@@ -47,7 +47,6 @@ def graded(new_course):
     markup.cell("exP3-answer")["attachments"] = {"a.png": {"image/png": PIXEL}}
     markup.cell("exP2-answer")["outputs"] = [new_output("display_data", {"text/html": SCRIPT})]
     window = "import matplotlib\nmatplotlib.use('TkAgg')\nimport matplotlib.pyplot as plt\n%matplotlib qt\n"
-    pool = "import multiprocessing\nfrom concurrent.futures import ProcessPoolExecutor\ndef part(k):\n    return k\n"
 
     papers = {
         "right": p1(AREA).write("exP2-answer", HALF),
@@ -88,8 +87,6 @@ def graded(new_course):
         "error": p2("\n\nx = 1\nhalf = x / 0").ran("exP2-answer", "ZeroDivisionError"),
         "error_in_call": p1("def area(r):\n    return [math.pi][r - 1]").ran("exP1-check"),
         "misspelt": p2("half = one_half"),
-        "pool": p2(f"{pool}with multiprocessing.Pool() as pool:\n    half = sum(pool.map(part, range(50))) / 2450"),
-        "executor": p2(f"{pool}with ProcessPoolExecutor(3) as pool:\n    half = sum(pool.map(part, [1, 2, 3])) / 12"),
         "comments": p2(f"# Half of the whole\n{HALF}  # by symmetry"),
         "blank": course.paper(),
         "only_installs": course.paper().add("exP3-answer", "%pip install ./book"),
@@ -111,7 +108,7 @@ def graded(new_course):
         "needs_variable": p2(f"import os\nos.environ['USER']\n{HALF}").ran("exP2-answer"),
         "never_run": p2(f"import os\nos.environ['USER']\n{HALF}"),
         "never_called": p1("import os\ndef area(r):\n    return os.environ['USER'] and math.pi * r * r"),
-        "spawns": p2(f"{pool}multiprocessing.get_context('spawn').Pool(1)\n{HALF}"),
+        "needs_pool": p2(f"import multiprocessing\nmultiprocessing.Pool(1)\n{HALF}"),
         "needs_shell": p2(f"!touch a\nimport os\nassert os.path.exists('a')\n{HALF}").ran("exP2-answer"),
         "needs_syntax": p2("half = 2").write("exP2-setup", "a newer Python").ran("exP2-setup"),
         "needs_encoding": p2(f"open('a', 'wb').write(b'\\xe9')\nopen('a').read()\n{HALF}"),
@@ -149,8 +146,7 @@ def graded(new_course):
     ("score", "student"),
     [(3, name) for name in ("right", "colab", "reuses", "from_other_exercise", "from_later_exercise")]
     + [(2, name) for name in ("helper", "magics", "underscore", "window", "in_copied_check", "copy_replaces_cell")]
-    + [(2, name) for name in ("named_at_top", "harmless_input", "harmless_crash", "module", "canvas")]
-    + [(2, name) for name in ("pool", "executor", "comments")]
+    + [(2, name) for name in ("named_at_top", "harmless_input", "harmless_crash", "module", "canvas", "comments")]
     + [(1, name) for name in ("edits_setup", "second_try", "first_try_below", "first_try_checked_below")]
     + [(1, name) for name in ("deleted_cells", "moved_check", "stripped")]
     + [(0, name) for name in ("visible_only", "doubled", "shadowed", "error", "error_in_call", "misspelt", "'=1+1")],
@@ -196,7 +192,7 @@ def test_shortcuts_earn_nothing(graded, student, note):
         ("needs_variable", "exercise P2: cell 9 raises KeyError here, but not in its saved output"),
         ("never_run", "exercise P2: cell 9 was saved without being run, so its KeyError may happen only here"),
         ("never_called", "exercise P1: cell 6 was saved without being run, so its KeyError"),
-        ("spawns", "only by forking"),
+        ("needs_pool", "may fail only here: PermissionError"),
         ("needs_shell", "cell 9 raises AssertionError here"),
         ("needs_syntax", "cell 8 raises SyntaxError here"),
         ("needs_encoding", "UnicodeDecodeError"),

@@ -6,16 +6,12 @@ A seccomp filter takes away sockets, and the calls that Landlock does not cover.
 
 import ctypes
 import errno
-import mmap
 import os
 import platform
 import struct
 import sys
 from collections.abc import Iterable
 from functools import cache
-from multiprocessing import synchronize
-from types import SimpleNamespace
-from typing import Any
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _TRUNCATE = 1, 2, 4, 8, 1 << 14
@@ -47,7 +43,6 @@ def restrict(readable: Iterable[str], writable: Iterable[str]) -> None:
     _call("prctl", 38, 1, 0, 0, 0)  # PR_SET_NO_NEW_PRIVS
     _restrict_files(readable, writable)
     _filter_calls()
-    _allow_process_pools()
 
 
 def _restrict_files(readable: Iterable[str], writable: Iterable[str]) -> None:
@@ -80,22 +75,6 @@ def _filter_calls() -> None:
     program.append((answer, 0, 0, allow))
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *line) for line in program))
     _call("prctl", 22, 2, struct.pack("HP", len(program), ctypes.addressof(code)), 0, 0)  # PR_SET_SECCOMP, a filter
-
-
-def _allow_process_pools() -> None:
-    """multiprocessing keeps its locks in /dev/shm, which all students would share. Give it memory of their own."""
-    named, kept = vars(synchronize)["_multiprocessing"].SemLock, []
-
-    def lock(kind: int, value: int, most: int, name: str, forking: bool) -> Any:
-        if not forking:  # a fresh interpreter would not inherit the memory
-            raise PermissionError("While it is being marked, a notebook can start processes only by forking")
-        memory = (ctypes.c_char * 64).from_buffer(mmap.mmap(-1, 64))
-        _call("sem_init", ctypes.addressof(memory), 1, value)
-        kept.append((memory, named._rebuild(ctypes.addressof(memory), kind, most, None)))
-        return kept[-1][1]
-
-    vars(synchronize)["_multiprocessing"] = SimpleNamespace(SemLock=lock)
-    os.cpu_count = lambda: 2  # a pool's default size. Each of its processes counts towards the limit on memory.
 
 
 def _call(function: str, *arguments: int | bytes | None) -> int:
