@@ -123,7 +123,7 @@ def test_an_event_never_seen_gets_no_error_bar():
     "draw",
     [
         lambda rng, n: 1e9 + rng.normal(size=n),
-        lambda rng, n: np.append(rng.normal(size=n - 1), 1e12),
+        lambda rng, n: np.append(0, 1e12 + rng.normal(size=n - 1)),
         lambda rng, n: rng.gamma(0.01, size=n) * rng.choice([-1, 1], n),
         lambda rng, n: np.append(rng.choice([-0.0, 0.0, -5e-324, 5e-324, -1, 1, 1 + 2e-16], n - 1), 0.0),
     ],

@@ -85,9 +85,9 @@ def test_values_that_differ_by_rounding_get_no_error_bar():
     assert math.isnan(mc.iid_mean(np.sin(x) ** 2 + np.cos(x) ** 2, exact=1).z)
 
 
-@pytest.mark.parametrize("rho", [0.5, 0.995])
-def test_a_summary_needs_under_three_times_the_memory_of_its_draws(rho):
-    x = signal.lfilter([1], [1, -rho], np.random.default_rng(4).normal(size=(4, 250_000)))
+@pytest.mark.parametrize(("rho", "n"), [(0.5, 250_000), (0.5, 250_001), (0.995, 250_000)])
+def test_a_summary_needs_under_three_times_the_memory_of_its_draws(rho, n):
+    x = signal.lfilter([1], [1, -rho], np.random.default_rng(4).normal(size=(4, n)))
     tracemalloc.start()
     mc.summary(x)
     peak = tracemalloc.get_traced_memory()[1]

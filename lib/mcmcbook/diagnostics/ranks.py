@@ -92,20 +92,22 @@ def to_normal_scores(chains: Array) -> Array:
     from scipy import special  # here, so that a mean and its error bar need only NumPy
 
     x, below = chains.ravel(), 0
-    for where in _in_order(x):
-        ties = _changes(x[where])
+    for where in _nearly_in_order(x):
+        ties = _put_in_order(where, x[where])
         ranks = below + (ties[:-1] + ties[1:] + 1) / 2
         x[where] = np.repeat(special.ndtri((ranks - 3 / 8) / (x.size + 1 / 4)), ties[1:] - ties[:-1])
         below += len(where)
     return x.reshape(chains.shape)
 
 
-def _in_order(x: Array) -> Iterator[NDArray[np.int64]]:
-    """What `numpy.argsort` gives, in pieces that fit the cache and never part equal values.
+def _nearly_in_order(x: Array) -> Iterator[NDArray[np.int64]]:
+    """The indices of x, ordered by the leading bits of its values, in pieces that fit the cache and part no tie.
 
-    A plain sort is several times quicker, so this sorts keys: the leading bits of each value, followed by its index.
+    A plain sort is several times quicker than `argsort`, so this sorts keys: those bits, followed by the index.
     """
-    keys, index = (x - x[-1] + 0.0).view(np.int64), 2 ** x.size.bit_length() - 1  # adding 0.0 turns -0.0 into 0.0
+    some, index = x[:: x.size // 100 + 1], 2 ** x.size.bit_length() - 1
+    origin = min(max(0, some.min()), some.max())  # or values far from zero would all have the same leading bits
+    keys = (x - origin + 0.0).view(np.int64)  # adding 0.0 turns -0.0 into 0.0
     for start in range(0, x.size, CACHED):
         piece = keys[start : start + CACHED]
         piece ^= (piece >> 63) & (2**63 - 1)  # the bits of negative numbers run backwards
@@ -114,15 +116,12 @@ def _in_order(x: Array) -> Iterator[NDArray[np.int64]]:
     while len(keys):
         end = keys.searchsorted(keys[:CACHED][-1] | index, side="right")
         where, keys = keys[:end], keys[end:]
-        where &= index
-        yield _sorted_by(where, x[where])
+        yield np.bitwise_and(where, index, out=where)
 
 
-def _sorted_by(where: NDArray[np.int64], values: Array) -> NDArray[np.int64]:
-    """Only values that share their leading bits can still be out of order, and a stable sort mends those quickly."""
-    return where[values.argsort(kind="stable")] if (values[1:] < values[:-1]).any() else where
-
-
-def _changes(x: Array) -> NDArray[np.intp]:
-    """The index at which each run of equal values begins, and then the length of x."""
-    return np.flatnonzero(np.concatenate([[True], x[1:] != x[:-1], [True]]))
+def _put_in_order(where: NDArray[np.int64], values: Array) -> NDArray[np.intp]:
+    """Sort `where` by its values. Return the place at which each run of equal ones then begins, and the length."""
+    if (values[1:] < values[:-1]).any():
+        order = values.argsort(kind="stable")  # which is quick when few are out of place
+        where[:], values = where[order], values[order]
+    return np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]]))

@@ -26,15 +26,14 @@ def rhat(x: Any) -> Any:
 
 def rhat_and_scores(chains: Array) -> tuple[float, Array]:
     """R-hat, and the normal scores of the split chains, which the bulk ESS needs too."""
-    halves = split(chains)
-    work = halves.copy()  # one array serves every stage, as fresh memory is slow to get
+    work = split(chains).copy()  # one array serves every stage, as fresh memory is slow to get
     ordered, middle = work.ravel(), work.size // 2
     ordered.partition(middle)
-    median = (ordered[:middle].max() + ordered[middle]) / 2
-    folded = np.abs(np.subtract(halves, median, out=work), out=work)  # turns a difference in spread into one in centre
+    np.subtract(split(chains), (ordered[:middle].max() + ordered[middle]) / 2, out=work)  # less the median
+    folded = np.abs(work, out=work)  # turns a difference in spread into one in centre
     # Draws split evenly between two values fold onto one, which says nothing about spread.
     spread = _variance_ratio(to_normal_scores(folded)) if np.ptp(folded) > 0 else 0.0
-    work[:] = halves
+    work[:] = split(chains)
     scores = to_normal_scores(work)
     return max(_variance_ratio(scores), spread), scores
 
