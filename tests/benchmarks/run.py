@@ -3,6 +3,7 @@
 The peers go into an environment of their own, .venv-bench, on Python 3.13, because JAX is far slower on 3.11.
 """
 
+import multiprocessing
 import os
 import shutil
 import subprocess
@@ -48,9 +49,13 @@ def main():
     if unknown := set(sys.argv[1:]) - set(tables):
         sys.exit(f"There is no table {unknown.pop()}. Choose from {', '.join(tables)}.")
     packages = ["numpy", "scipy", "numba", "jax", *PEERS]
-    print(f"Python {sys.version.split()[0]},", ", ".join(f"{name} {version(name)}" for name in packages))
+    print(f"Python {sys.version.split()[0]},", ", ".join(f"{name} {version(name)}" for name in packages), flush=True)
     for name in sys.argv[1:] or tables:
-        tables[name]()
+        # What one table leaves in memory can slow the next by a third.
+        (process := multiprocessing.get_context("spawn").Process(target=tables[name])).start()
+        process.join()
+        if process.exitcode:
+            sys.exit(f"The table {name} failed.")
 
 
 if __name__ == "__main__":
