@@ -91,7 +91,12 @@ def test_a_density_passed_for_its_log_is_named():
     with pytest.raises(ValueError, match="the logarithm of the density"):
         mc.metropolis(density, 0, 100, rng=1)
     assert "the logarithm" in mc.metropolis(density, 0, 100, proposal=mc.NormalStep(sd=1), rng=1).cautions[0]
-    assert "the logarithm" in mc.hmc(density, 0, 100, gradient=lambda x: -x * density(x), rng=1).cautions[0]
+    for seed in range(5):  # whether HMC runs off in the warm-up, or only after it, turns on rounding
+        try:
+            said = " ".join(mc.hmc(density, 0, 100, gradient=lambda x: -x * density(x), rng=seed).cautions)
+        except ValueError as error:
+            said = str(error)
+        assert "the logarithm" in said
 
 
 @pytest.mark.parametrize("start", [0.5, [0.5, 0.5]])
