@@ -192,7 +192,8 @@ def _prepare(driver: Chains, target: Target, *, tuning: bool) -> Callable[[Leapf
 
 
 def _sizes(step_size: Array) -> Sizes:
-    return step_size, step_size.T.copy(), step_size.T.copy() / 2
+    kick = step_size.T.copy()  # in the same layout as the others, which numba needs
+    return step_size, kick, kick / 2
 
 
 def _density_of_one(log_density: LogDensity) -> LogDensity:

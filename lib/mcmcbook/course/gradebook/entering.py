@@ -60,9 +60,11 @@ class Import:
                 self.marks[member] = mark
             elif refusal := moodle.refusal(member, float(mark) > self.export.out_of):
                 row.flags.append(f"{mark} was not entered for {member.name}: {refusal}")
-            elif not text or value in ours:
+            elif not text:
                 self.marks[member] = mark
-                self.replaced += [f"{member.name}: {text} becomes {mark}"] if text else []
+            elif value in ours:
+                self.marks[member] = mark
+                self.replaced.append(f"{member.name}: {text} becomes {mark}")
             else:
                 row.flags.append(f"the gradebook holds {text!r} for {member.name}, which was kept in place of {mark}")
                 past.kept = text if len(members) == 1 else ""
