@@ -162,3 +162,14 @@ def test_a_run_is_carried_on_though_its_noisy_density_is_often_zero():
     run = mc.metropolis(lambda x: -x * x / 2, 0, 10, warmup=100, **options)
     run = mc.metropolis(lambda x: noise.choice([-math.inf, noise.normal()]) - x * x / 2, run, 1000, **options)
     assert abs(mc.chain_mean(run.draws**2, 1).z) < 4
+
+
+@pytest.mark.parametrize("size", [1e20, 1e150, 1e300])
+def test_a_failure_is_harmless_however_far_out_it_is(size):
+    """A trajectory that diverges can end anywhere that a float can hold."""
+
+    def propose(x, rng):
+        return x + rng.normal(0, size if rng.random() < 0.01 else 2e-9), 0
+
+    run = mc.metropolis(lambda x: -((x / 1e-9) ** 2) / 2 if abs(x) < 1 else math.nan, 0, 1000, proposal=propose, rng=1)
+    assert not run.cautions and abs(mc.chain_mean(run.draws**2, 1e-18).z) < 4

@@ -53,7 +53,7 @@ class Failures:
             if typical - probe(y) > NEGLIGIBLE:  # only the gradient failed, and where there is no mass
                 continue
             anchor = anchors[distances.argmin()]
-            fall = _fall_before(probe, anchor, y, min(distances.min(), 1e100), typical)
+            fall = _fall_before(probe, anchor, y, np.nan_to_num(distances.min()), typical)
             if fall < NEGLIGIBLE:
                 yield y, error, fall < SMALL
 
