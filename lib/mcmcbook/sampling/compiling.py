@@ -60,7 +60,7 @@ def _compile(factory: Callable[..., Any], *functions: Any) -> Any:
 
     for helper in _HELPERS:
         _register(helper)
-    return njit(factory(*functions), forceinline=True)
+    return njit(factory(*functions), forceinline=True, inline="always")  # so that a step is one piece of machine code
 
 
 @cache

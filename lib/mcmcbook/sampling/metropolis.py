@@ -26,9 +26,10 @@ def metropolis_step(log_density: LogDensity, propose: Propose) -> Step:
         x, log_p_x, step_size = state
         y, hastings = propose(x, rng, step_size)
         log_p_y = log_density(y)
-        if math.log(rng.random()) < log_p_y - log_p_x + hastings:
-            return (y, log_p_y, step_size), True
-        return state, False
+        accepted = math.log(rng.random()) < log_p_y - log_p_x + hastings
+        if accepted:
+            x, log_p_x = y, log_p_y
+        return (x, log_p_x, step_size), accepted
 
     return step
 
