@@ -13,6 +13,7 @@ from mcmcbook.checking.gradient import check_gradient
 from mcmcbook.results import Run
 from mcmcbook.sampling.chain import Chains, State, Step
 from mcmcbook.sampling.compiling import build, compilable
+from mcmcbook.sampling.mass import Mass, times
 from mcmcbook.sampling.proposals import one_each, step_sizes
 from mcmcbook.sampling.starts import read_starts
 from mcmcbook.sampling.target import Target
@@ -23,45 +24,44 @@ from mcmcbook.user_code import LogDensity, checked, require_function
 Gradient: TypeAlias = Callable[[Any], Any]
 
 DIVERGENT_ERROR = 1000  # an energy error that no sound trajectory comes near
-DEFAULT_WARMUP, DEFAULT_ACCEPT = 300, 0.85
+DEFAULT_WARMUP, DEFAULT_ACCEPT = 200, 0.9
 
 
 @compilable
-def trajectory(gradient: Gradient, x: Array, v: Array, slope: Array, size: Array, steps: int) -> tuple[Array, ...]:
-    """Take leapfrog steps from x, where the gradient is `slope`. Return the position, momentum and gradient reached."""
+def trajectory(gradient: Gradient, x: Array, v: Array, slope: Array, mass: Mass, steps: int) -> tuple[Array, ...]:
+    """Take leapfrog steps from x, where the gradient is `slope`. Return the position, momentum and gradient reached.
+
+    The step size is part of the mass. On the way in and out, the momentum has the units of a standard normal.
+    """
     x, room = x.copy(), np.empty(len(x))
-    v = v + times(size.T, slope, room) / 2  # Half a step of momentum,
+    v = times(mass.root, v, room) + slope / 2  # Half a step of momentum,
     for _ in range(steps):
-        x += times(size, v, room)  # a whole step of position,
+        x += times(mass.inverse, v, room)  # a whole step of position,
         slope = gradient(x)
-        v += times(size.T, slope, room)  # and the other half, together with the next step's first half,
-    return x, v - times(size.T, slope, room) / 2, slope.copy()  # which the last step gives back.
+        v += slope  # and the other half, together with the next step's first half,
+    return x, times(mass.inverse_root, v - slope / 2, room), slope.copy()  # which the last step gives back.
 
 
 def hmc_step(log_density: LogDensity, gradient: Gradient) -> Step:
     """One step of the algorithm. Its outcome is the error in the energy."""
 
     def step(state: State, rng: np.random.Generator) -> tuple[State, float]:
-        x, log_p_x, slope_x, (size, mean_steps) = state
+        x, log_p_x, slope_x, (mass, mean_steps) = state
         v = rng.standard_normal(len(x))
         leeway = mean_steps // 2  # a fixed length could be a whole orbit, and go nowhere
         steps = mean_steps - leeway + int(rng.random() * (2 * leeway + 1))
-        y, w, slope_y = trajectory(gradient, x, v, slope_x, size, steps)
+        y, w, slope_y = trajectory(gradient, x, v, slope_x, mass, steps)
         log_p_y, kinetic_gain = log_density(y), (w.dot(w) - v.dot(v)) / 2
         error = kinetic_gain + log_p_x - log_p_y
         if math.log(rng.random()) < -error:
-            return (y, log_p_y, slope_y, (size, mean_steps)), error
-        if log_p_y == -math.inf and kinetic_gain < DIVERGENT_ERROR:
-            return state, math.nan  # to step gently out of the support is no error of the leapfrog's
-        return state, error if error < DIVERGENT_ERROR else math.inf
+            x, log_p_x, slope_x = y, log_p_y, slope_y
+        elif log_p_y == -math.inf and kinetic_gain < DIVERGENT_ERROR:
+            error = math.nan  # to step gently out of the support is no error of the leapfrog's
+        elif not error < DIVERGENT_ERROR:
+            error = math.inf
+        return (x, log_p_x, slope_x, (mass, mean_steps)), error
 
     return step
-
-
-@compilable
-def times(size: Array, vector: Array, room: Array) -> Array:
-    """A step size is a matrix, or the diagonal of one. The product goes in `room`, as a new array would cost more."""
-    return np.multiply(size, vector, room) if size.ndim == 1 else np.dot(size, vector, room)
 
 
 def leapfrog(gradient: Gradient, x: ArrayLike, v: ArrayLike, step_size: ArrayLike, steps: int) -> tuple[Array, Array]:
@@ -80,11 +80,11 @@ def leapfrog(gradient: Gradient, x: ArrayLike, v: ArrayLike, step_size: ArrayLik
     x, v = finite_array("x", x), finite_array("v", v)
     if x.ndim > 1 or v.shape != x.shape:
         raise ValueError(f"x and v must be one point and its momentum, but their shapes are {x.shape} and {v.shape}.")
-    size, on_vector = _read_step_size(step_size, x.size), checked("gradient", gradient, x.shape)
+    mass, on_vector = Mass.of(_read_step_size(step_size, x.size)), checked("gradient", gradient, x.shape)
     on_vector = on_vector if x.ndim else _gradient_of_one(on_vector)
     path = [(x.ravel(), v.ravel(), on_vector(x.ravel()))]
     for _ in range(count("steps", steps)):
-        path.append(trajectory(on_vector, *path[-1], size, 1))  # type: ignore[arg-type]
+        path.append(trajectory(on_vector, *path[-1], mass, 1))  # type: ignore[arg-type]
     positions, momenta, _ = np.swapaxes(path, 0, 1).reshape(3, -1, *x.shape)
     return positions, momenta
 
@@ -117,16 +117,16 @@ def hmc(
         One value, one for each coordinate, or a matrix S: a step moves the position by S v and the momentum by S
         transposed times the gradient, as if the inverse mass matrix were S S transposed. It is never changed. With
         none, the warm-up spreads the chains, and learns one for each coordinate, or a matrix if they are strongly
-        correlated. With up to 20 coordinates it also searches for other modes, as `metropolis` does, in at most 4
+        correlated. With up to 20 coordinates it also searches for other modes, as `metropolis` does, in about 5
         calls of the density for each trajectory, and cautions if the chains leave one out.
     steps : int, optional
         The average number of leapfrog steps: each trajectory takes up to half as many more or fewer, at random,
         with one gradient a step. The default is 10 with a given `step_size`, and is learned otherwise.
     target_accept : float, optional
-        The acceptance rate for which the step size is learned. The default is 0.85. If trajectories diverge, raise it
+        The acceptance rate for which the step size is learned. The default is 0.9. If trajectories diverge, raise it
         towards 1, which makes the steps shorter. Given beside a `Run`, it starts a new warm-up.
     warmup : int, optional
-        The number of trajectories that each chain follows and discards first. The default is 300.
+        The number of trajectories that each chain follows and discards first. The default is 200.
 
     Returns
     -------
@@ -161,7 +161,8 @@ def hmc(
         else:
             learned, modes = driver.learned or (Leapfrog(None, 10), Modes())
             size = learned.step_size if step_size is None else _read_step_size(step_size, driver.d)
-            driver.retune(tuple(setting := Leapfrog(size, steps or learned.steps)))
+            setting = Leapfrog(size, steps or learned.steps)
+            driver.retune((Mass.of(size), setting.steps))
             driver.skip(step, driver.warmup)
         driver.learned = setting, modes
         shown = setting if np.ptp(setting.step_size) else Leapfrog(setting.step_size.item(0), setting.steps)

@@ -13,8 +13,10 @@ import numpy as np
 
 from mcmcbook.arguments import Array
 from mcmcbook.sampling.chain import Chains, State, Step
+from mcmcbook.sampling.mass import Mass
 from mcmcbook.sampling.target import Target
 from mcmcbook.sampling.warmup.modes import Modes, find_modes
+from mcmcbook.sampling.warmup.scales import as_matrix, fit_scales, hurry_slowest
 from mcmcbook.sampling.warmup.spreading import refuse_runaway, spread_starts
 
 # A trajectory that leaves the support has no chance, however short its steps. Counting it as this share of the rate
@@ -22,8 +24,7 @@ from mcmcbook.sampling.warmup.spreading import refuse_runaway, spread_starts
 EDGE_CREDIT = 0.9
 QUARTER_ORBIT = math.pi / 2  # on N(0, 1), after which the position owes nothing to where it began
 FIRST_STEPS, MOST_STEPS = 4, 64  # a trajectory's limit doubles with each window, since poor scales waste long ones
-WINDOW_ENDS = (0.04, 0.08, 0.14, 0.22, 0.33, 0.5, 0.75, 1)
-MOST_CORRELATED = 400  # coordinates: among more, a matrix is too slow
+WINDOW_ENDS = (0.05, 0.1, 0.2, 0.35, 0.55, 0.8, 1)
 MOST_SEARCHED = 20  # coordinates: among more, a search by random steps finds nothing
 
 
@@ -44,8 +45,8 @@ def tune_trajectories(
     setting, scales = _adapt(chains, step, steps, rate)
     if chains.d > MOST_SEARCHED:
         return setting, Modes()
-    calls = 3 * len(chains.states) * chains.warmup
-    modes, stranded = find_modes(target, chains.points, _as_matrix(scales), calls, chains.rng)
+    calls = 4 * len(chains.states) * chains.warmup
+    modes, stranded = find_modes(target, chains.points, as_matrix(scales), calls, chains.rng)
     if stranded:
         for i, x in stranded.items():
             chains.states[i] = state_at(x)
@@ -76,14 +77,13 @@ def _climb(state: State, target: Target, state_at: Callable[[Array], State]) -> 
 def _adapt(chains: Chains, step: Step, steps: int | None, rate: float) -> tuple[Leapfrog, Array]:
     scales = 1 / np.maximum(np.sqrt(np.mean([slope**2 for _, _, slope, _ in chains.states], axis=0)), 1)
     first_guess = log_step = -math.log(chains.d) / 4  # the best step size falls as d^(-1/4)
-    path, most_steps = QUARTER_ORBIT, FIRST_STEPS
+    mass, path, most_steps = Mass.of(scales), QUARTER_ORBIT, FIRST_STEPS
     visited: list[list[State]] = []
 
-    def retune() -> Leapfrog:
-        size = math.exp(log_step)
-        setting = Leapfrog(size * scales, steps or min(max(round(path / size), 2), most_steps))
-        chains.retune(tuple(setting))
-        return setting
+    def retune() -> int:
+        length = steps or min(max(math.ceil(path / math.exp(log_step)), 2), most_steps)
+        chains.retune((mass.for_steps(math.exp(log_step)), length))
+        return length
 
     for end in sorted({math.ceil(edge * chains.warmup) for edge in WINDOW_ENDS} - {0}):
         log_steps = []
@@ -99,43 +99,9 @@ def _adapt(chains: Chains, step: Step, steps: int | None, rate: float) -> tuple[
         refuse_runaway(positions, chains.starts.names)
         if len(positions) >= 5 and np.ptp(positions, axis=0).max(axis=0).all():
             if end < chains.warmup:
-                scales, log_step = _refit(scales, positions, slopes), first_guess
+                scales = hurry_slowest(fit_scales(scales, positions, slopes), positions)
+                mass, log_step = Mass.of(scales), first_guess
             widths = np.sqrt(positions.var(axis=0).mean(axis=0)) / np.linalg.norm(scales.reshape(chains.d, -1), axis=1)
             path = QUARTER_ORBIT * max(widths.max(), 1)
         most_steps = min(2 * most_steps, MOST_STEPS)
-    return retune(), scales
-
-
-def _refit(scales: Array, positions: Array, slopes: Array) -> Array:
-    """Scales in which the positions and the gradients, each shaped (draws, chains, d), have the same spread.
-
-    On N(m, s²) the gradient is -(x - m) / s², so that gives s even from a chain that has hardly moved.
-    """
-    d = len(scales)
-    constant = np.ptp(slopes, axis=0).max(axis=0) == 0
-    x, g = ((values - values.mean(axis=0)).reshape(-1, d) for values in (positions, slopes))
-    if constant.any():  # a constant gradient gives no such clue, and the spread must serve
-        return np.where(constant, x.std(axis=0), np.sqrt(x.std(axis=0) / g.std(axis=0)))
-    # Working in the old scales keeps the matrices well conditioned, however narrow a ridge is.
-    if scales.ndim == 2:
-        x, g = np.linalg.solve(scales, x.T).T, g @ scales
-    each = np.sqrt(x.std(axis=0) / g.std(axis=0))
-    rescaled = scales * each if scales.ndim == 2 else each
-    if d <= min(2 * len(x), MOST_CORRELATED):
-        # The covariance C for which C cov(g) C = cov(x). Each is first shrunk a little towards a circle, and
-        # only the directions of C that are far from 1 are trusted.
-        a, b = (z.T @ z / np.vdot(z, z) + 0.1 / len(z) * np.eye(d) for z in (x / each, g * each))
-        root, inverse_root = _power(b, 0.5), _power(b, -0.5)
-        values, vectors = np.linalg.eigh(inverse_root @ _power(root @ a @ root, 0.5) @ inverse_root)
-        if (far := (values < 1 / 1.5) | (values > 1.5)).any():
-            return _as_matrix(rescaled) @ (vectors * np.where(far, np.abs(values), 1) ** 0.5) @ vectors.T
-    return rescaled
-
-
-def _as_matrix(scales: Array) -> Array:
-    return scales if scales.ndim == 2 else np.diag(scales)
-
-
-def _power(matrix: Array, power: float) -> Array:
-    values, vectors = np.linalg.eigh(matrix)
-    return vectors * np.maximum(values, 1e-20) ** power @ vectors.T
+    return Leapfrog(math.exp(log_step) * scales, retune()), scales
