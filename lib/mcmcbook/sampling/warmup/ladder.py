@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -22,6 +22,16 @@ Reference: TypeAlias = Callable[[Any, Any], float]
 DEFAULT_TEMPERATURES = (1, 2, 4, 8, 16, 32, 64)
 REFERENCE_WIDTH = 30  # in the target's standard deviations
 TUNING_ROUNDS, TUNING_RATE = 25, 0.3
+
+
+class Rungs(NamedTuple):
+    """One chain's point at each temperature, with log w and log q there, and its counts of what was accepted."""
+
+    x: Array
+    log_w: Array
+    log_q: Array
+    moves: Array
+    swaps: Array
 
 
 class Ladder:
@@ -67,16 +77,17 @@ class Ladder:
     def swap_rates(self) -> Array:
         """The fraction of swaps accepted between each pair of neighbours, since the step last changed."""
         offers = sum(math.ceil(t / self.swap_every) for _, t, _, _ in self.chains.states)
-        return np.minimum(sum(rungs[4] for _, _, rungs, _ in self.chains.states) / offers, 1)
+        return np.minimum(sum(rungs.swaps for _, _, rungs, _ in self.chains.states) / offers, 1)
 
     def _first_state(self, i: int) -> State:
         starts, rungs = self.chains.starts, len(self.temperatures)
-        x = np.array(starts.states[i][2][0] if self.chains.carrying_on else [self.chains.states[i][0]] * rungs)
-        log_p = np.array([self.target.log_density(starts.point(point)) for point in x])
+        earlier = starts.states[i][2] if self.chains.carrying_on else None
+        x = np.array(earlier.x if earlier else [self.chains.states[i][0]] * rungs)
         log_q = np.array([self.reference(starts.point(point), self.q) for point in x])
-        if self.chains.carrying_on and self.target.is_noisy(x[0]):
-            log_p = starts.states[i][2][1] + log_q
-        return x[0], 0, (x, log_p - log_q, log_q), None
+        log_w = np.array([self.target.log_density(starts.point(point)) for point in x]) - log_q
+        if earlier and self.target.is_noisy(x[0]):
+            log_w = earlier.log_w.copy()
+        return x[0], 0, Rungs(x, log_w, log_q, np.zeros(rungs), np.zeros(rungs - 1)), None
 
     def _step(self) -> Step:
         """The step for the present proposals. The chains' counts of moves and swaps start again."""
@@ -85,9 +96,10 @@ class Ladder:
         propose = functions[0]
         if len(set(functions)) > 1:
             propose, sizes = lambda x, rng, pair: pair[0](x, rng, pair[1]), tuple(prepared)
-        setting, rungs = (1 / self.temperatures, sizes, self.q, self.swap_every), len(self.temperatures)
-        for i, (x, _, ladder, _) in enumerate(self.chains.states):
-            self.chains.states[i] = x, 0, (*ladder[:3], np.zeros(rungs), np.zeros(rungs - 1)), setting
+        setting = 1 / self.temperatures, sizes, self.q, self.swap_every
+        for i, (x, _, rungs, _) in enumerate(self.chains.states):
+            rungs.moves[:] = rungs.swaps[:] = 0
+            self.chains.states[i] = x, 0, rungs, setting
         return build(self.algorithm, self.target.log_density, self.reference, propose)
 
     def _fit_reference(self, cold: LeapingStep) -> None:
@@ -106,7 +118,7 @@ class Ladder:
             if round_ == rounds:
                 return
             self.chains.advance(self._step(), steps := (warmup + round_) // rounds)
-            rates = np.mean([rungs[3][1:] for _, _, rungs, _ in self.chains.states], axis=0) / steps
+            rates = np.mean([rungs.moves[1:] for _, _, rungs, _ in self.chains.states], axis=0) / steps
             stretches *= np.exp((4 if round_ < 0.8 * rounds else 1) * (rates - TUNING_RATE))
             if (runaway := stretches > 1e6 * self.temperatures[1:]).any():
                 raise ValueError(
