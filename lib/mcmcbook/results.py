@@ -21,7 +21,8 @@ FEWEST_SWAPS = 0.05
 FEWEST_VISITS = 10  # it takes this many separate visits to learn the mass of a mode
 DIVERGED = (
     "diverged, so the chains may have missed a narrow part of the target. Take smaller steps, by setting "
-    "target_accept=0.95 or 0.99 (or lower the step_size, if you gave one). If some still diverge, reparameterise."
+    "target_accept=0.95 or 0.99 (or lower the step_size, if you gave one). If some still diverge, reparameterise, "
+    "as by sampling the log of a positive parameter, or non-centring a hierarchical model."
 )
 
 
@@ -88,7 +89,7 @@ class Run:
     layout : Layout or None
         The form of the start, if that was a dict or a tuple. `draws` holds each state as a flat vector.
     last : object
-        Each chain's whole state at the end, from which a sampler can carry on. None for draws made elsewhere.
+        What a sampler needs in order to carry on, when its `start` is this run. None for draws made elsewhere.
     derived : tuple of str
         The quantities that `derive` has added after those of the state.
 

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mcmcbook as mc
+from mcmcbook.sampling.warmup.trajectories import Leapfrog
 
 
 def normal(x):
@@ -92,6 +93,7 @@ def test_a_gradient_need_not_exist_outside_the_support():
         ({"gradient": 1}, "gradient must be a function"),
         ({"step_size": 0}, "step_size must be positive"),
         ({"step_size": [1, 1]}, "2 coordinates"),
+        ({"step_size": Leapfrog(np.ones(1), 3)}, "proposal separately"),
         ({"steps": 0.5}, "steps must be a whole number"),
     ],
 )

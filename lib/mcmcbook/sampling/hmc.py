@@ -207,6 +207,8 @@ def _read_rate(target_accept: Any, step_size: Any) -> float:
 
 def _read_step_size(step_size: ArrayLike, d: int) -> Array:
     """One step size for each coordinate, or a matrix."""
+    if isinstance(step_size, Leapfrog):
+        raise TypeError("Give the two parts of a run's proposal separately: its .step_size, and its .steps.")
     if np.shape(step_size) == (d, d):
         matrix = np.array(finite_array("step_size", step_size), order="C")
         if not np.linalg.slogdet(matrix).sign:

@@ -24,7 +24,7 @@ class Mass(NamedTuple):
         """The mass for a step size S, whose inverse is S times its transpose."""
         if size.ndim == 1:
             return cls(size**2, 1 / size, size)
-        return cls(size @ size.T, np.linalg.inv(size).T.copy(), size.T.copy())
+        return cls(size @ size.T, np.array(np.linalg.inv(size).T, float, order="C"), size.T.copy())
 
     def for_steps(self, factor: float) -> "Mass":
         """The mass for steps that are longer by this factor."""
