@@ -10,6 +10,7 @@ import pytest
 from scipy import integrate, special
 
 import mcmcbook as mc
+from mcmcbook.sampling.review.rounding import is_rounding_error
 
 DOSES = np.linspace(-200, 200, 30)
 DEAD = (np.random.default_rng(0).random(30) < special.expit(DOSES / 200)).astype(float)
@@ -173,3 +174,43 @@ def test_a_failure_is_harmless_however_far_out_it_is(size):
 
     run = mc.metropolis(lambda x: -((x / 1e-9) ** 2) / 2 if abs(x) < 1 else math.nan, 0, 1000, proposal=propose, rng=1)
     assert not run.cautions and abs(mc.chain_mean(run.draws**2, 1e-18).z) < 4
+
+
+COUNTS = np.random.default_rng(1).negative_binomial(20, 0.7, 60)
+
+
+def negative_binomial(x):
+    """In the logs of the mean and the size. Beyond a log size of 33, its rounding error exceeds its true peak."""
+    m, a = np.exp(x)
+    terms = special.gammaln(COUNTS + a) - special.gammaln(a) + a * np.log(a / (a + m)) + COUNTS * np.log(m / (a + m))
+    return terms.sum() - x @ x / 50
+
+
+def negative_binomial_gradient(x):
+    m, a = np.exp(x)
+    by_size = special.digamma(COUNTS + a) - special.digamma(a) + np.log(a / (a + m)) + (m - COUNTS) / (a + m)
+    return a * np.array([(COUNTS - m).sum() / (a + m), by_size.sum()]) - x / 25
+
+
+def exact_log_size():
+    grid = np.stack(np.meshgrid(np.linspace(1.8, 2.5, 30), np.linspace(0, 25, 150)), axis=-1).reshape(-1, 2)
+    return special.softmax([negative_binomial(x) for x in grid]) @ grid[:, 1]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_spike_of_rounding_error_is_not_taken_for_a_mode(seed):
+    run = mc.hmc(negative_binomial, [2, 3], 1000, gradient=negative_binomial_gradient, rng=seed)
+    assert abs(mc.chain_mean(run.draws[..., 1], exact_log_size()).z) < 4 and "mode" not in str(run)
+
+
+@pytest.mark.parametrize("sampler", [mc.metropolis, mc.parallel_tempering])
+def test_chains_that_leap_into_rounding_error_are_refused_and_the_remedy_works(sampler):
+    with pytest.raises(ValueError, match="only rounding error"):
+        sampler(negative_binomial, [2, 3], 1000, rng=1)
+    run = sampler(lambda x: negative_binomial(x) if x[1] < 25 else -math.inf, [2, 3], 1500, rng=1)
+    assert abs(mc.chain_mean(run.draws[..., 1], exact_log_size()).z) < 4
+
+
+def test_a_noisy_density_with_few_values_is_not_taken_for_rounding_error():
+    rng = np.random.default_rng(1)
+    assert not any(is_rounding_error(lambda x: 3.0 * (rng.random() < 0.1), np.ones(2)) for _ in range(500))

@@ -12,7 +12,7 @@ from mcmcbook.distributions import is_distribution
 from mcmcbook.sampling.compiling import build, is_compiled
 from mcmcbook.sampling.review.failures import Failures, compiled_density, compiled_gradient, tolerant
 from mcmcbook.sampling.review.heavy_tails import review_tails
-from mcmcbook.sampling.review.rounding import refuse_rounding
+from mcmcbook.sampling.review.rounding import refuse_rounding, refuse_spikes
 from mcmcbook.sampling.starts import Starts
 from mcmcbook.user_code import LogDensity, Point, checked, probe, require_function, show
 
@@ -93,6 +93,7 @@ class Target:
 
     def review(self, draws: Array) -> tuple[list[float], list[str]]:
         """Raise an error if the density spoiled these draws. Return each coordinate's tail index, and any cautions."""
+        refuse_spikes(self.probe, draws[:4, -1], self.show)
         pooled = draws[:, :: math.ceil(draws.shape[1] / 50)].reshape(-1, draws.shape[2])
         few = pooled[:: math.ceil(len(pooled) / 16)]
         refuse_rounding(np.array([self.given(self.starts.point(x)) for x in few]), few)

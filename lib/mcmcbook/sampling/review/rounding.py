@@ -1,10 +1,12 @@
 """Whether a log density is computed finely enough to sample from."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from mcmcbook.arguments import Array
+from mcmcbook.user_code import LogDensity
 
 COARSEST_ROUNDING = 0.1
 
@@ -28,3 +30,25 @@ def refuse_rounding(values: Any, points: Array) -> None:
             f"The log density is about {values.max():.3g} at the draws, where it is rounded to steps of {rounding:g}, "
             f"which distorts the target. {remedy}. If the draws are still far from the target's bulk, start nearer."
         )
+
+
+def refuse_spikes(probe: LogDensity, ends: Array, show: Callable[[Array], str]) -> None:
+    """Refuse chains that end where rounding error swamps the log density. One that leaps there never comes back."""
+    for x in ends:
+        if is_rounding_error(probe, x):
+            raise ValueError(
+                f"The chains are stuck at x = {show(x)}, where log_density is only rounding error: it jumps when x "
+                "changes in its last digits. It probably subtracts two huge numbers there, as in "
+                "gammaln(a + k) - gammaln(a) for a huge a. Return -math.inf that far out, or rewrite the formula."
+            )
+
+
+@np.errstate(all="ignore")
+def is_rounding_error(probe: LogDensity, x: Array) -> bool:
+    """Whether the log density jumps about as x changes in its last digits, as when it subtracts two huge numbers."""
+    points = np.multiply.outer(1 + 1e-14 * np.arange(1, 7), x)
+    values = np.array([probe(point) for point in points])
+    if not 1 < np.abs(np.diff(values, 2)).max() < np.inf:
+        return False
+    # A noisy estimate jumps about too, but does not repeat itself.
+    return all(probe(points[i]) == values[i] for i in 10 * [values.argmin(), values.argmax()])

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from mcmcbook.arguments import Array
 from mcmcbook.results import FEWEST_VISITS
+from mcmcbook.sampling.review.rounding import is_rounding_error
 from mcmcbook.sampling.target import Target
 from mcmcbook.sampling.warmup.spreading import go_out, spread
 from mcmcbook.user_code import NEGLIGIBLE
@@ -93,9 +94,7 @@ def find_modes(
         visited = np.concatenate(seen[first : first + 10], axis=1).reshape(-1, len(root))
         search.climb(visited[np.linalg.norm((visited - points[0]) @ search.inverse_root.T, axis=1).argmax()])
     heavy = search.heavy_peaks()
-    if (found := len(search.peaks)) >= MANY_PEAKS:
-        found -= sum(map(search.is_on_a_ridge, range(found)))
-    modes = Modes(np.array(search.peaks)[heavy], np.linalg.norm(root, axis=1), found)
+    modes = Modes(np.array(search.peaks)[heavy], np.linalg.norm(root, axis=1), len(search.peaks))
     return modes, {i: modes.peaks[0] for i, home in enumerate(homes) if home is not None and home not in heavy}
 
 
@@ -126,34 +125,26 @@ class _Search:
                 yield from (spread(self.probe, start, 10 * depth, self.rng, WIDER) for _ in range(2))
 
     def climb(self, x: Array) -> int | None:
-        """Go uphill from x by random steps, and return the number of the peak reached.
+        """Go uphill from x, and return the number of the peak reached.
 
-        A climb that never ends is following a ridge, or going down a funnel, and gives None.
+        Each step is random, plus a drift along the last that rose, without which it would stall on a curved ridge.
+        A climb that never ends, as in a funnel, gives None. So does one that ends on a spike of rounding error.
         """
-        height, length = self.probe(x), self._longest_step(x)
+        height, length, drift = self.probe(x), self._longest_step(x), np.zeros(self.d)
         for _ in range(60 if height > -math.inf else 0):
             if (known := self._known_peak(x, height, NEGLIGIBLE + self.d)) is not None or self.calls <= 0:
                 return known
             before, longest = height, self._longest_step(x)
             for step in self.steps(4 * self.d):
-                if (value := self.probe(x + length * step)) > height:
-                    x, height, length = x + length * step, value, min(1.5 * length, longest)
+                move = drift + length * step
+                if (value := self.probe(x + move)) > height:
+                    x, height, length, drift = x + move, value, min(1.5 * length, longest), 1.5 * move
+                    drift *= min(1, longest / np.linalg.norm(self.inverse_root @ drift))
                 else:
-                    length *= 0.88
-            if length < 0.1 and height < before + 0.01:
+                    length, drift = 0.8 * length, 0.7 * drift
+            if length < 3e-4 and height < before + 1e-4:
                 return self._new_peak(x, height) if (known := self._known_peak(x, height)) is None else known
         return None
-
-    def is_on_a_ridge(self, peak: int) -> bool:
-        """Whether a climb only stalled there. Random steps do on a curved ridge, but not those that keep their way."""
-        x, height, drift, length = self.peaks[peak], self.heights[peak], np.zeros(self.d), 0.1
-        for step in self.steps(np.clip(self.calls, 0, 50 * self.d)):
-            move = drift + length * step
-            if (value := self.probe(x + move)) > height:
-                x, height, drift, length = x + move, value, 1.5 * move, 1.2 * length
-            else:
-                drift, length = drift / 2, 0.9 * length
-        return height > self.heights[peak] + 0.5
 
     def heavy_peaks(self) -> list[int]:
         """The numbers of the peaks whose modes could move a mean, heaviest first."""
@@ -181,7 +172,9 @@ class _Search:
         valley = any(self.probe(x + t * (self.peaks[i] - x)) < floor for t in (0.5, 0.25, 0.75, 0.1, 0.9))
         return None if valley else i
 
-    def _new_peak(self, x: Array, height: float) -> int:
+    def _new_peak(self, x: Array, height: float) -> int | None:
+        if is_rounding_error(self.probe, x):
+            return None
         self.peaks.append(x)
         self.heights.append(height)
         return len(self.peaks) - 1
