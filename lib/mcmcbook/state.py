@@ -90,7 +90,7 @@ class Layout:
                 parts += [Part(names[i], (), slice(i, i + 1)) for i in group]
         return cls(dict, tuple(sorted(parts, key=lambda part: part.place.start)))
 
-    @property
+    @cached_property
     def size(self) -> int:
         """How many numbers a state holds."""
         return int(self.parts[-1].place.stop)
@@ -104,9 +104,11 @@ class Layout:
         """A state of this form, as a new 1-D array of floats. `name` says what it is, if it has another form."""
         vector = np.empty(self.size)
         for part, value in zip(self.parts, self._values(state, name), strict=True):
+            if isinstance(value, float) and not part.shape:
+                vector[part.place.start] = value
+                continue
             where = f"{part.key} in {name}" if self.kind else name
-            floats = type(value) in (float, np.float64, np.ndarray) and (array := np.asarray(value)).dtype == float
-            array = array if floats else real_array(where, value)
+            array = value if type(value) is np.ndarray and value.dtype == float else real_array(where, value)
             if array.shape != part.shape and not array.size == math.prod(part.shape) == 1:
                 raise ValueError(f"{where} must have shape {part.shape}, but its shape is {array.shape}.")
             vector[part.place] = array.ravel()
@@ -121,9 +123,9 @@ class Layout:
         return values[0] if self.kind is None else getattr(self.kind, "_make", self.kind)(values)
 
     def _values(self, state: Any, name: str) -> Any:
-        keys = [part.key for part in self.parts]
         if self.kind is None:
             return [state]
+        keys = [part.key for part in self.parts]
         if self.kind is dict:
             if isinstance(state, Mapping) and state.keys() == set(keys):
                 return [state[key] for key in keys]
