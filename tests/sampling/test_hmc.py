@@ -1,4 +1,5 @@
 import math
+import tracemalloc
 
 import numba
 import numpy as np
@@ -160,3 +161,15 @@ def test_the_gradient_may_refill_one_array():
         for gradient in (np.negative, lambda x: np.negative(x, out=shared))
     )
     assert np.array_equal(fresh, refilled)
+
+
+def test_the_warm_up_does_not_keep_each_trajectorys_matrices():
+    """Each is 0.08 MB here, and there are 600."""
+    precision = np.linalg.inv(0.9 ** abs(np.subtract.outer(range(100), range(100))))
+    tracemalloc.start()
+    try:
+        run = mc.hmc(lambda x: -x @ precision @ x / 2, np.zeros(100), 5, gradient=lambda x: -precision @ x, rng=1)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert run.proposal.step_size.ndim == 2 and peak < 10e6

@@ -31,7 +31,7 @@ DEFAULT_WARMUP, DEFAULT_ACCEPT = 200, 0.9
 def trajectory(gradient: Gradient, x: Array, v: Array, slope: Array, mass: Mass, steps: int) -> tuple[Array, ...]:
     """Take leapfrog steps from x, where the gradient is `slope`. Return the position, momentum and gradient reached.
 
-    The step size is part of the mass. On the way in and out, the momentum has the units of a standard normal.
+    The step size is part of the mass. The momentum comes in as a standard normal, and goes out in the same units.
     """
     x, room = x.copy(), np.empty(len(x))
     v = times(mass.root, v, room) + slope / 2  # Half a step of momentum,

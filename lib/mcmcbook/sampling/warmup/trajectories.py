@@ -78,7 +78,7 @@ def _adapt(chains: Chains, step: Step, steps: int | None, rate: float) -> tuple[
     scales = 1 / np.maximum(np.sqrt(np.mean([slope**2 for _, _, slope, _ in chains.states], axis=0)), 1)
     first_guess = log_step = -math.log(chains.d) / 4  # the best step size falls as d^(-1/4)
     mass, path, most_steps = Mass.of(scales), QUARTER_ORBIT, FIRST_STEPS
-    visited: list[list[State]] = []
+    visited: list[list[tuple[Array, Array]]] = []
 
     def retune() -> int:
         length = steps or min(max(math.ceil(path / math.exp(log_step)), 2), most_steps)
@@ -92,10 +92,10 @@ def _adapt(chains: Chains, step: Step, steps: int | None, rate: float) -> tuple[
             _, errors = chains.advance(step, 1)
             chances = [EDGE_CREDIT * rate if math.isnan(error) else math.exp(-max(error, 0)) for error in errors.flat]
             log_step += 3 * (sum(chances) / len(chances) - rate) / math.sqrt(t + 1)
-            visited.append(list(chains.states))
+            visited.append([(x, slope) for x, _, slope, _ in chains.states])
             log_steps.append(log_step)
         log_step = float(np.mean(log_steps[len(log_steps) // 2 :]))
-        positions, slopes = (np.array([[s[i] for s in states] for states in visited[end // 2 :]]) for i in (0, 2))
+        positions, slopes = np.moveaxis(np.array(visited[end // 2 :]), 2, 0)
         refuse_runaway(positions, chains.starts.names)
         if len(positions) >= 5 and np.ptp(positions, axis=0).max(axis=0).all():
             if end < chains.warmup:
