@@ -36,16 +36,18 @@ def test_one_hill_gets_no_jumps(log_density, start):
     assert mc.metropolis(log_density, start, 10, rng=1).proposal.jumps == ()
 
 
-@pytest.mark.parametrize(
-    ("log_density", "start"),
-    [
-        (lambda x: -(x[0] ** 2) / 8 - (x[1] - x[0] ** 2 / 4) ** 2 / 2, [0, 0]),
-        (lambda x: -2 * (math.hypot(*x) - 5) ** 2 + x[0] / 5, [5, 0]),
-    ],
-    ids=["banana", "tilted ring"],
-)
-def test_a_curved_hill_is_one_mode(log_density, start):
-    runs = [mc.metropolis(log_density, start, 10, rng=seed) for seed in range(12)]
+def test_a_curved_hill_gets_no_jumps():
+    def banana(x):
+        return -(x[0] ** 2) / 8 - (x[1] - x[0] ** 2 / 4) ** 2 / 2
+
+    assert not any(mc.metropolis(banana, [0, 0], 10, chains=1, rng=seed).proposal.jumps for seed in range(5))
+
+
+def test_a_tilted_ring_is_one_mode():
+    def ring(x):
+        return -2 * (math.hypot(*x) - 5) ** 2 + x[0] / 5
+
+    runs = [mc.metropolis(ring, [5, 0], 10, rng=seed) for seed in range(12)]
     assert sum(bool(run.proposal.jumps) for run in runs) <= 1 and not any("many modes" in str(run) for run in runs)
 
 
@@ -82,6 +84,13 @@ def test_chains_are_rescued_from_negligible_modes_and_a_rugged_target_is_named(s
     with pytest.warns(mc.SamplingWarning, match="many modes"):
         run = getattr(mc, sampler)(lambda x: 30 * math.cos(math.tau * x) - 15 * x * x, 1.3, 500, rng=1, **options)
     assert abs(run.draws).max() < 0.5
+
+
+def test_a_curved_ridge_is_not_said_to_have_many_modes():
+    def banana(x):
+        return -(x[0] ** 2) / 8 - (x[1] - x[0] ** 2 / 4) ** 2 / 2
+
+    assert not any("many modes" in str(mc.metropolis(banana, [0, 0], 10, rng=seed)) for seed in range(20))
 
 
 def test_both_labellings_of_a_mixture_are_found():
