@@ -210,7 +210,7 @@ def _read_step_size(step_size: ArrayLike, d: int) -> Array:
     if isinstance(step_size, Leapfrog):
         raise TypeError("Give the two parts of a run's proposal separately: its .step_size, and its .steps.")
     if np.shape(step_size) == (d, d):
-        matrix = np.array(finite_array("step_size", step_size), order="C")
+        matrix = finite_array("step_size", step_size).copy()
         if not np.linalg.slogdet(matrix).sign:
             raise ValueError("A matrix for step_size must be invertible, or the chains cannot move in every direction.")
         return matrix

@@ -104,4 +104,5 @@ def _adapt(chains: Chains, step: Step, steps: int | None, rate: float) -> tuple[
             widths = np.sqrt(positions.var(axis=0).mean(axis=0)) / np.linalg.norm(scales.reshape(chains.d, -1), axis=1)
             path = QUARTER_ORBIT * max(widths.max(), 1)
         most_steps = min(2 * most_steps, MOST_STEPS)
-    return Leapfrog(math.exp(log_step) * scales, retune()), scales
+    length = retune()
+    return Leapfrog(math.exp(log_step) * scales, length), scales
